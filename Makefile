@@ -3,7 +3,7 @@ COURSE_LANG ?= en
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: setup start test test-versions tpu mutants seeds benchmarks screenshots lint book
+.PHONY: setup start test test-fast chapter test-versions tpu mutants seeds benchmarks screenshots lint book
 
 setup: $(READY)
 
@@ -19,9 +19,20 @@ start: $(READY)
 test: $(READY)
 	$(BIN)/python -m pytest -n 2 --dist loadgroup
 
+test-fast: $(READY)
+	$(BIN)/python -m pytest -q -n 2 tests/unit
+
+# The site's setting makes a cell that is marked %%fails, and does not, an error.
+chapter: $(READY)
+	$(BIN)/jaxcourse sync $(or $(CHAPTER),$(error Name one: make chapter CHAPTER=02_at))
+	$(BIN)/python -m pytest -q tests/content -k $(CHAPTER)
+	JAXCOURSE_BUILDING_SITE=1 $(BIN)/python -m pytest -q --nbval-lax --nbval-current-env \
+		chapters/en/$(CHAPTER).ipynb solutions/en/$(CHAPTER).ipynb
+
 # Colab lacks these, so its twin has them only in a folder to one side.
 ARRAY_LIBRARIES := array-api-compat array-api-extra array-api-strict
-ON_EACH_JAX := -m pytest -q -n 2 tests/test_exercises.py tests/test_explain.py tests/test_rules.py
+ON_EACH_JAX := -m pytest -q -n 2 tests/content/test_exercises.py tests/content/test_error_index.py \
+	tests/unit/test_explain.py tests/unit/test_rules.py tests/unit/test_jax_internals.py
 
 test-versions: $(READY)
 	.ci/environment colab -r .ci/colab-versions.txt pytest-xdist

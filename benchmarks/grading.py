@@ -19,8 +19,8 @@ from xml.etree import ElementTree
 import psutil
 from answers import RIGHT, WRONG
 from coursework import cells, solution, write_notebook
-from jaxcourse import course
-from jaxcourse.specs import registry
+from jaxcourse.content import registry
+from jaxcourse.exercise_texts import stored
 from jaxcourse.specs.exercise import Exercise
 
 CHAPTER = "02_at"
@@ -45,7 +45,7 @@ def an_answer(exercise: Exercise, rng: random.Random) -> str:
 
 def write_class(folder: Path, size: int) -> None:
     rng = random.Random(0)
-    starters = {course.starter(CHAPTER, e.name): e for e in registry.chapter(CHAPTER).exercises}
+    starters = {e.starter: registry.named(e.name) for e in stored(CHAPTER, "en").exercises}
     for student in range(size):
         first, *rest = cells("exercises", CHAPTER)
         answers = [an_answer(starters[cell], rng) if cell in starters else cell for cell in rest]

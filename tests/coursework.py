@@ -1,5 +1,6 @@
 """The course's notebooks as the tests need them."""
 
+import argparse
 import json
 import linecache
 import re
@@ -9,7 +10,21 @@ import types
 from functools import cache
 from pathlib import Path
 
+from jaxcourse.content import registry
+
 ROOT = Path(__file__).resolve().parents[1]
+
+
+def chapter_name(argument):
+    """For a tool's arguments: a mistyped chapter must not pass by checking nothing."""
+    try:
+        return registry.chapter(argument).name
+    except ValueError as error:
+        raise argparse.ArgumentTypeError(error) from None
+
+
+def exercise_count(chapter):
+    return len(registry.chapter(chapter).exercises)
 
 
 def cells(folder, chapter, lang="en", kind="code"):

@@ -12,8 +12,10 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from coursework import cells, grade, is_plain_python, write_notebook
-from jaxcourse.specs import registry
+from coursework import ROOT, chapter_name, grade, is_plain_python, write_notebook
+from jaxcourse.authoring import solutions
+from jaxcourse.authoring.sources import Checkout
+from jaxcourse.content import registry
 
 EQUIVALENT = Path(__file__).parent / "equivalent"
 PAIRS = [
@@ -87,13 +89,16 @@ def mutants(source: str) -> dict[str, str]:
 
 def survivors(chapter: str, only: list[str], folder: Path) -> tuple[int, list[tuple[str, str]]]:
     """One notebook holds a mutant of each exercise, every one with the others' true solutions."""
-    code = cells("solutions", chapter)
+    written = solutions.read(Checkout(ROOT), "en", chapter)
     rounds: dict[int, dict[str, tuple[str, str]]] = {}
-    for exercise in registry.chapter(chapter).exercises:
+    for exercise in written.exercises:
         name = exercise.name
-        at = code.index(f'jaxcourse.check("{name}", {name})') - 1
-        earlier = "\n".join(filter(is_plain_python, code[:at]))
-        for turn, (line, changed) in enumerate(mutants(code[at]).items()):
+        before = (
+            c for p in written.before(exercise) for c in p.cells("en", solved=True, checked=False)
+        )
+        code = [*(cell.source for cell in before if cell.kind == "code"), *exercise.given]
+        earlier = "\n".join(filter(is_plain_python, code))
+        for turn, (line, changed) in enumerate(mutants(exercise.solution).items()):
             whole = f"{earlier}\n{changed}"
             cell = "scope = {'__name__': '__main__'}\n"
             cell += f"exec({whole!r}, scope)\n{name} = scope[{name!r}]"
@@ -113,7 +118,7 @@ def survivors(chapter: str, only: list[str], folder: Path) -> tuple[int, list[tu
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("chapters", nargs="*", default=registry.chapter_names())
+    parser.add_argument("chapters", nargs="*", type=chapter_name, default=registry.chapter_names())
     parser.add_argument("--only", nargs="+", default=[], metavar="EXERCISE")
     options = parser.parse_args()
     escaped = 0

@@ -6,12 +6,12 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 
-from coursework import solution
+from coursework import chapter_name, solution
 from jaxcourse.checking.plan import make_plan
 from jaxcourse.checking.programs import LocalRunner
 from jaxcourse.checking.result import verdict
 from jaxcourse.checking.tracing import trace
-from jaxcourse.specs import registry
+from jaxcourse.content import registry
 
 
 def failures(seeds: int, name: str) -> list[str]:
@@ -27,7 +27,7 @@ def failures(seeds: int, name: str) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("chapters", nargs="*", default=registry.chapter_names())
+    parser.add_argument("chapters", nargs="*", type=chapter_name, default=registry.chapter_names())
     parser.add_argument("--seeds", type=int, default=50)
     options = parser.parse_args()
     names = [each.name for each in registry.exercises() if each.chapter in options.chapters]

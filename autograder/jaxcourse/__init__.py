@@ -4,25 +4,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from jaxcourse.checking.check import check
+    from jaxcourse.content.registry import exercises
     from jaxcourse.diagnosis.explanation import explain
-    from jaxcourse.notebook.doctor import doctor
-    from jaxcourse.notebook.pictures import picture
-    from jaxcourse.notebook.session import progress, setup
-    from jaxcourse.specs.registry import exercises
+    from jaxcourse.learner.cells import progress, setup
+    from jaxcourse.learner.check import check
+    from jaxcourse.learner.doctor import doctor
+    from jaxcourse.learner.picture import picture
 
 __all__ = ["check", "doctor", "exercises", "explain", "picture", "progress", "setup"]
 
 # Loaded on first use: the command line starts without JAX, and a learner without the grader.
 _HOMES = {
-    "check": "checking.check",
-    "doctor": "notebook.doctor",
-    "exercises": "specs.registry",
+    "check": "learner.check",
+    "doctor": "learner.doctor",
+    "exercises": "content.registry",
     "explain": "diagnosis.explanation",
-    "load_ipython_extension": "notebook.extension",
-    "picture": "notebook.pictures",
-    "progress": "notebook.session",
-    "setup": "notebook.session",
+    "load_ipython_extension": "learner.extension",
+    "picture": "learner.picture",
+    "progress": "learner.cells",
+    "setup": "learner.cells",
 }
 
 

@@ -1,4 +1,4 @@
-"""The course's notebooks as installed: where they are, their sections and their starters."""
+"""The course as installed: where its files are, and its chapters' titles and sections."""
 
 import json
 from dataclasses import dataclass
@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-_PACKAGE = Path(__file__).resolve().parent
+PACKAGE = Path(__file__).resolve().parent
 # A wheel carries the notebooks inside the package; an editable install reads the checkout.
-ROOT = _PACKAGE / "course_files" if (_PACKAGE / "course_files").is_dir() else _PACKAGE.parents[1]
+ROOT = PACKAGE / "course_files" if (PACKAGE / "course_files").is_dir() else PACKAGE.parents[1]
 _reading = "99"
 
 
@@ -47,8 +47,8 @@ class Section:
 
 
 @cache
-def _metadata(folder: str, lang: str, chapter: str) -> dict[str, Any]:
-    path = ROOT / folder / lang / f"{chapter}.ipynb"
+def _metadata(lang: str, chapter: str) -> dict[str, Any]:
+    path = ROOT / "chapters" / lang / f"{chapter}.ipynb"
     if not path.exists():
         return {}
     return json.loads(path.read_text(encoding="utf-8"))["metadata"]["jaxcourse"]
@@ -57,19 +57,19 @@ def _metadata(folder: str, lang: str, chapter: str) -> dict[str, Any]:
 def section(lesson: str, lang: str) -> Section | None:
     """The section that a lesson such as ``"02_at#chains"`` names, if the course has it."""
     chapter, _, label = lesson.partition("#")
-    title = _metadata("chapters", lang, chapter).get("sections", {}).get(label)
+    title = _metadata(lang, chapter).get("sections", {}).get(label)
     return Section(chapter, label, title, lang) if title else None
 
 
 def sections(chapter: str, lang: str) -> list[Section]:
-    titles = _metadata("chapters", lang, chapter).get("sections", {})
+    titles = _metadata(lang, chapter).get("sections", {})
     return [Section(chapter, label, title, lang) for label, title in titles.items()]
 
 
 def chapter_title(chapter: str, lang: str) -> str:
-    return _metadata("chapters", lang, chapter).get("title", chapter)
+    return _metadata(lang, chapter).get("title", chapter)
 
 
-def starter(chapter: str, name: str) -> str:
-    """The code that the exercise notebook hands out, or "" if there is none."""
-    return _metadata("exercises", "en", chapter).get("starters", {}).get(name, "")
+def content(chapter: str, package: Path = PACKAGE) -> Path:
+    """The folder with a chapter's spec, picture and words."""
+    return package / "content" / f"ch{chapter}"

@@ -1,9 +1,27 @@
-"""Writing files so that an interruption loses nothing."""
+"""Reading text however it was saved, and writing so that an interruption loses nothing."""
 
+import codecs
 import os
 from pathlib import Path
 
 from jaxcourse.errors import UsageError
+
+
+def encoding_of(content: bytes, otherwise: str) -> str:
+    """By its byte-order mark; or the first that fits of UTF-8 and Korean Windows' encoding."""
+    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    for encoding in ("utf-8-sig" if content.startswith(codecs.BOM_UTF8) else "utf-8", "cp949"):
+        try:
+            content.decode(encoding)
+            return encoding
+        except UnicodeDecodeError:
+            continue
+    return otherwise
+
+
+def decode(content: bytes) -> str:
+    return content.decode(encoding_of(content, "cp1252"), "replace")
 
 
 def write_whole(path: Path, content: str | bytes) -> None:

@@ -4,11 +4,11 @@ import re
 import textwrap
 from collections.abc import Callable
 from functools import partial
-from itertools import count
 
 from markdown_it import MarkdownIt
 
 from jaxcourse.errors import UsageError
+from jaxcourse.exercise_texts import folded
 from jaxcourse.messages import text
 
 _CHOICE = re.compile(r"^- \[(?P<right>[ x])\] (?P<choice>.+)\n(?P<why>(?:  .+\n?)+)", re.MULTILINE)
@@ -16,13 +16,17 @@ _PAGE_LINK = re.compile(r"\]\((?P<page>\w+)\.md(?:#(?P<label>[\w-]+))?\)")
 _inline = MarkdownIt("commonmark").renderInline
 
 
+def _block(name: str) -> re.Pattern[str]:
+    return re.compile(rf"^:::\{{{name}\}} *(.*)\n((?s:.*?))\n:::$", re.MULTILINE)
+
+
 def _replace(name: str, source: str, expand: Callable[[str], str]) -> str:
-    pattern = rf"^:::\{{{name}\}}\n(.*?)\n:::$"
-    return re.sub(pattern, lambda found: expand(found[1]), source, flags=re.MULTILINE | re.DOTALL)
+    return _block(name).sub(lambda found: expand(found[2]), source)
 
 
-def folded(summary: str, body: str, kind: str) -> str:
-    return f'<details class="jc-{kind}"><summary>{summary}</summary>\n\n{body}\n\n</details>'
+def take(name: str, source: str) -> tuple[str, list[tuple[str, str]]]:
+    """The source without the blocks of that name, and the argument and body of each."""
+    return _block(name).sub("", source).strip(), _block(name).findall(source)
 
 
 def expand_predictions(source: str, lang: str) -> str:
@@ -40,20 +44,6 @@ def expand_predictions(source: str, lang: str) -> str:
         return "\n\n".join(parts)
 
     return _replace("predict", source, expand)
-
-
-def expand_hints(source: str, lang: str) -> str:
-    numbers = count(1)
-    return _replace(
-        "hint",
-        source,
-        lambda body: folded(text("pages.hint", lang, number=next(numbers)), body, "hint"),
-    )
-
-
-def expand_reasons(source: str, lang: str, *, keep: bool) -> str:
-    label = f"<b>{text('pages.why', lang)}</b>\n\n"
-    return _replace("why", source, lambda body: label + body if keep else "").strip()
 
 
 def expand_admonitions(source: str, lang: str) -> str:

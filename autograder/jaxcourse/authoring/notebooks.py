@@ -2,18 +2,18 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
-from jaxcourse.authoring import markup
-from jaxcourse.authoring.sources import HEADING, Checkout, tags
+from jaxcourse.authoring import markup, solutions
+from jaxcourse.authoring.sources import HEADING, Checkout
 from jaxcourse.errors import UsageError
+from jaxcourse.exercise_texts import ChapterText, file_name
 from jaxcourse.messages import text
-from jaxcourse.shipping import first_cell
-from jaxcourse.shipping.portable import as_text, new_cell
+from jaxcourse.shipping import first_cell, portable
 
-NOTEBOOK_FORMAT = 1
 Cell = tuple[str, str]
 
 
@@ -24,20 +24,8 @@ def serialise(cells: list[Cell], metadata: dict[str, Any]) -> str:
     for kind, source in cells:
         seen[source] += 1
         identity = hashlib.sha256(f"{seen[source]}{source}".encode()).hexdigest()[:10]
-        stored.append(new_cell(kind, identity, source))
-    notebook = {
-        "cells": stored,
-        "metadata": {
-            "accelerator": "GPU",
-            "colab": {"gpuType": "T4"},
-            "jaxcourse": {"format": NOTEBOOK_FORMAT, **metadata},
-            "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
-            "language_info": {"name": "python"},
-        },
-        "nbformat": 4,
-        "nbformat_minor": 5,
-    }
-    return as_text(notebook)
+        stored.append(portable.new_cell(kind, identity, source))
+    return portable.as_text(portable.new_notebook(stored, metadata))
 
 
 def setup_cells(lang: str, chapter: str) -> list[Cell]:
@@ -65,7 +53,7 @@ class Notebooks:
         return f"{address}#{sections[label].notebook_anchor}"
 
     def _plain(self, source: str) -> str:
-        for expand in (markup.expand_predictions, markup.expand_hints, markup.expand_admonitions):
+        for expand in (markup.expand_predictions, markup.expand_admonitions):
             source = expand(source, self.lang)
         return markup.redirect_links(source, self.link)
 
@@ -98,50 +86,31 @@ class Notebooks:
         titles = {label: section.title for label, section in sections.items()}
         return serialise(cells, {"lang": self.lang, "title": title, "sections": titles})
 
-    def parts(self, *, solved: bool) -> Iterator[tuple[str | None, Cell]]:
-        """Each cell of the exercise or solution notebook, with the exercise that it belongs to."""
-        name = None
-        for cell in self.checkout.cells("solutions", self.lang, self.chapter):
-            if cell.cell_type == "markdown":
-                pieces = HEADING.split(cell.source)
-                before = markup.expand_reasons(pieces[0], self.lang, keep=solved)
-                if before:
-                    yield name, ("markdown", self._plain(before))
-                for name, title, body in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
-                    yield name, ("markdown", self._plain(f"## {title}{body}").strip())
-            elif ("starter" if solved else "solution") not in tags(cell):
-                yield name, ("code", cell.source)
-                if {"starter", "solution"} & set(tags(cell)):
-                    yield name, ("code", f'jaxcourse.check("{name}", {name})')
-
-    def _starters(self) -> dict[str | None, str]:
-        parts = list(self.parts(solved=False))
-        return {
-            name: source
-            for (name, (_, source)), (_, (_, after)) in zip(parts, parts[1:], strict=False)
-            if after.startswith("jaxcourse.check(")
-        }
+    @cached_property
+    def texts(self) -> ChapterText:
+        return solutions.read(self.checkout, self.lang, self.chapter, self._plain)
 
     def exercises(self, *, solved: bool) -> str:
-        opening, *cells = (cell for _, cell in self.parts(solved=solved))
-        progress = (
-            f"## {text('pages.progress-title', self.lang)}\n\n{text('pages.progress', self.lang)}"
-        )
+        lang, opening = self.lang, self.texts.opening
+        lead, *imports = opening.body
         cells = [
-            ("markdown", f"{opening[1]}\n\n{text('pages.how-to-solve', self.lang)}"),
-            *setup_cells(self.lang, self.chapter),
-            *cells,
-            ("markdown", progress),
-            ("code", f'jaxcourse.progress("{self.chapter}")'),
+            (
+                "markdown",
+                f"# {opening.title}\n\n{lead.source}\n\n{text('pages.how-to-solve', lang)}",
+            ),
+            *setup_cells(lang, self.chapter),
+            *imports,
+            *(cell for each in self.texts.sections for cell in each.cells(lang, solved=solved)),
+            *portable.progress_cells(lang, self.chapter),
             self._footer("chapters", "exercises" if solved else "solutions"),
         ]
-        metadata: dict[str, Any] = {"lang": self.lang}
-        return serialise(cells, metadata if solved else metadata | {"starters": self._starters()})
+        return serialise(cells, {"lang": lang})
 
-    def files(self) -> dict[str, str]:
-        name = f"{self.lang}/{self.chapter}.ipynb"
+    def files(self) -> dict[Path, str]:
+        root, name = self.checkout.root, f"{self.lang}/{self.chapter}.ipynb"
         return {
-            f"chapters/{name}": self.reading(),
-            f"exercises/{name}": self.exercises(solved=False),
-            f"solutions/{name}": self.exercises(solved=True),
+            root / "chapters" / name: self.reading(),
+            root / "exercises" / name: self.exercises(solved=False),
+            root / "solutions" / name: self.exercises(solved=True),
+            self.checkout.content(self.chapter) / file_name(self.lang): self.texts.as_stored(),
         }

@@ -7,6 +7,7 @@ from typing import Any
 
 import jupytext
 
+from jaxcourse import course
 from jaxcourse.course import Section
 from jaxcourse.errors import UsageError
 
@@ -28,10 +29,16 @@ class Checkout:
     def chapters(self) -> list[str]:
         return sorted(path.stem for path in self.root.glob("book/en/[0-9][0-9]_*.md"))
 
+    def content(self, chapter: str) -> Path:
+        return course.content(chapter, self.root / "autograder/jaxcourse")
+
+    def name_of(self, path: Path) -> str:
+        return path.relative_to(self.root).as_posix()
+
     def text(self, folder: str, lang: str, name: str) -> str:
         path = self.root / folder / lang / f"{name}.md"
         if not path.exists():
-            raise UsageError(f"{path.relative_to(self.root)} is missing")
+            raise UsageError(f"{self.name_of(path)} is missing")
         return path.read_text("utf-8")
 
     def cells(self, folder: str, lang: str, name: str) -> list[Any]:

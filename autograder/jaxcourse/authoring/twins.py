@@ -36,9 +36,9 @@ def align(name: str, english: str, korean: str, stamps: str | None, accept: bool
     """
     sources, targets = _sections(english), _sections(korean)
     if list(sources) != list(targets):
-        raise UsageError(
-            f"{name}: its sections are {list(targets)}, but the English has {list(sources)}"
-        )
+        problems = [f"it lacks the section ({label})=" for label in sources if label not in targets]
+        problems += [f"the English lacks ({label})=" for label in targets if label not in sources]
+        raise UsageError(f"{name}: {'; '.join(problems) or 'its sections are in another order'}")
     old = json.loads(stamps)["sections"] if stamps else {}
     new, stale = {}, []
     for label, source in sources.items():

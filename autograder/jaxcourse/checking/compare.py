@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from jaxcourse import trees
+from jaxcourse.display import Comparison
+from jaxcourse.display.values import plain, printed, with_note
 from jaxcourse.messages import Message
-from jaxcourse.report import Comparison
-from jaxcourse.report.values import plain, printed, with_note
 
 RTOL, ATOL = 1e-4, 1e-5
 
@@ -51,9 +51,8 @@ def compare_form(expected: Any, actual: Any) -> Mismatch | None:
     return None
 
 
-def compare(expected: Any, actual: Any, entrywise: bool = False) -> Mismatch | None:
-    if mismatch := compare_form(expected, actual):
-        return mismatch
+def compare_values(expected: Any, actual: Any, entrywise: bool = False) -> Mismatch | None:
+    """For trees in which `compare_form` found no difference."""
     comparisons, note = [], None
     for path, wanted, got in _leaves(expected, actual):
         differs = differing(trees.as_array(wanted), trees.as_array(got), entrywise)

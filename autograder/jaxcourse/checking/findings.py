@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from jaxcourse.diagnosis import causes
 from jaxcourse.diagnosis.explanation import Fault
+from jaxcourse.display import Comparison
 from jaxcourse.messages import Message, catalogue
-from jaxcourse.report import Comparison
 from jaxcourse.specs.cases import Case
 from jaxcourse.specs.exercise import Exercise
 

@@ -6,13 +6,14 @@ from functools import cached_property
 from typing import Any
 
 from jaxcourse import trees
-from jaxcourse.checking.compare import Mismatch, compare, compare_form
+from jaxcourse.checking.compare import Mismatch, compare_form, compare_values
 from jaxcourse.checking.findings import Finding, from_fault
 from jaxcourse.checking.plan import Plan, Stage
-from jaxcourse.checking.traces import ProgramFailed, Runner, Trace, Traced
+from jaxcourse.checking.programs import ProgramFailed, Runner
+from jaxcourse.checking.reply import Outcome, Reply
+from jaxcourse.display import Comparison
+from jaxcourse.display.values import printed
 from jaxcourse.messages import Message
-from jaxcourse.report import Comparison
-from jaxcourse.report.values import printed
 from jaxcourse.specs.cases import Call, Trap
 from jaxcourse.specs.exercise import Exercise
 from jaxcourse.specs.rules.base import Outline, Rule, Trial, Violation
@@ -23,33 +24,33 @@ class _Run:
     """A trial and what came of it."""
 
     trial: Trial
-    traced: Traced
+    outcome: Outcome
     runner: Runner
     actual: Any = None
     mismatch: Mismatch | None = None
 
     @property
     def facts(self) -> Mapping[str, Any]:
-        return self.traced.facts
+        return self.outcome.facts
 
     @cached_property
     def outline(self) -> Outline:
-        return self.runner.outline(self.traced.program)
+        return self.runner.outline(self.outcome.program)
 
     @property
     def failed(self) -> bool:
-        return bool(self.traced.fault or self.mismatch)
+        return bool(self.outcome.fault or self.mismatch)
 
 
 def _execute(runs: Sequence[_Run], exercise: Exercise, runner: Runner, rule: Rule | None) -> None:
-    due = [run for run in runs if run.trial.expected is not None and not run.traced.fault]
+    due = [run for run in runs if run.trial.expected is not None and not run.outcome.fault]
     programs = [run for run in due if not run.trial.observe]
     jobs = [
-        (run.traced.program, list(map(trees.as_array, trees.flatten(run.trial.case.args)[1])))
+        (run.outcome.program, list(map(trees.as_array, trees.flatten(run.trial.case.args)[1])))
         for run in programs
     ]
     for run, outputs in zip(programs, runner.run(jobs, exercise.x64) if jobs else [], strict=True):
-        run.actual = trees.unflatten(run.traced.layout, outputs)
+        run.actual = trees.unflatten(run.outcome.layout, outputs)
     for run in due:
         if run.trial.observe:
             run.actual = trees.from_data(run.facts["result"])
@@ -57,7 +58,7 @@ def _execute(runs: Sequence[_Run], exercise: Exercise, runner: Runner, rule: Rul
         if run.mismatch or (exercise.predicate and not (rule and rule.entrywise)):
             continue
         expected = rule.expectation(run.trial, run.actual) if rule else run.trial.expected
-        run.mismatch = compare(expected, run.actual, bool(rule and rule.entrywise))
+        run.mismatch = compare_values(expected, run.actual, bool(rule and rule.entrywise))
 
 
 def _smallest_failure(runs: Sequence[_Run]) -> _Run | None:
@@ -68,9 +69,10 @@ def _smallest_failure(runs: Sequence[_Run]) -> _Run | None:
 
 def _lookalike(runs: Sequence[_Run], exercise: Exercise) -> Trap | None:
     """The known mistake that gives just what the answer gave, on every case that ran."""
-    ran = [run for run in runs if not run.traced.fault]
+    ran = [run for run in runs if not run.outcome.fault]
     for trap, mistake in exercise.lookalikes.items():
-        if not any(compare(exercise.evaluate(mistake, r.trial.case), r.actual) for r in ran):
+        pairs = ((exercise.evaluate(mistake, run.trial.case), run.actual) for run in ran)
+        if not any(compare_form(*pair) or compare_values(*pair) for pair in pairs):
             return trap
     return None
 
@@ -88,8 +90,8 @@ def _describe(worst: _Run, exercise: Exercise) -> Finding:
         headline = Message(f"check.headline.{cause}")
         finding = Finding(cause, headline, notes, case, worst.mismatch.comparisons)
     else:
-        assert worst.traced.fault
-        finding = from_fault(worst.traced.fault, exercise, case)
+        assert worst.outcome.fault
+        finding = from_fault(worst.outcome.fault, exercise, case)
         if finding.cause != "exception":
             return finding
     if case.trap is None:
@@ -117,8 +119,8 @@ def _judge_calls(runs: Sequence[_Run], exercise: Exercise, runner: Runner) -> Fi
     if worst is None:
         return _judge_predicate(runs, exercise) if exercise.predicate else None
     finding = _describe(worst, exercise)
-    if worst.mismatch and worst.traced.clue and not worst.trial.case.trap:
-        clue = from_fault(worst.traced.clue, exercise)
+    if worst.mismatch and worst.outcome.clue and not worst.trial.case.trap:
+        clue = from_fault(worst.outcome.clue, exercise)
         return replace(clue, case=finding.case, comparisons=finding.comparisons)
     if worst.mismatch and (trap := _lookalike(runs, exercise)):
         return _blame(finding, trap)
@@ -141,8 +143,8 @@ def _judge_rule(
     if worst is None:
         return None
     case = worst.trial.case
-    if worst.traced.fault:
-        finding = from_fault(worst.traced.fault, exercise, None if worst.trial.observe else case)
+    if worst.outcome.fault:
+        finding = from_fault(worst.outcome.fault, exercise, None if worst.trial.observe else case)
         return replace(
             finding, headline=rule.message("broken"), lesson=finding.lesson or rule.lesson
         )
@@ -151,19 +153,19 @@ def _judge_rule(
     return replace(finding, case=case, comparisons=worst.mismatch.comparisons)
 
 
-def _judge_stage(stage: Stage, plan: Plan, trace: Trace, runner: Runner) -> Finding | None:
-    runs = [_Run(trial, trace.orders[number], runner) for trial, number in stage.trials]
+def _judge_stage(stage: Stage, plan: Plan, reply: Reply, runner: Runner) -> Finding | None:
+    runs = [_Run(trial, reply.orders[number], runner) for trial, number in stage.trials]
     if stage.rule is None:
         return _judge_calls(runs, plan.exercise, runner)
     return _judge_rule(stage.rule, runs, plan.exercise, runner)
 
 
-def judge(plan: Plan, trace: Trace, runner: Runner) -> Finding | None:
+def judge(plan: Plan, reply: Reply, runner: Runner) -> Finding | None:
     """The first thing wrong with the answer, or None if it passes."""
-    if trace.fault:
-        return from_fault(trace.fault, plan.exercise)
+    if reply.fault:
+        return from_fault(reply.fault, plan.exercise)
     try:
-        findings = (_judge_stage(stage, plan, trace, runner) for stage in plan.stages)
+        findings = (_judge_stage(stage, plan, reply, runner) for stage in plan.stages)
         return next(filter(None, findings), None)
     except ProgramFailed as failure:
         return from_fault(failure.fault, plan.exercise)

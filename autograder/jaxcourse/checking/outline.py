@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from jax.extend.mlir import ir
-from jax.interpreters.mlir import make_ir_context
-
+from jaxcourse import _jax
 from jaxcourse.specs.rules.base import CONSTRUCTS, Outline
 
 
@@ -22,14 +20,14 @@ def _depends_on_input(value: Any, platform_index: Any) -> bool:
         if value == platform_index or value in seen:
             continue
         seen.add(value)
-        if isinstance(value.owner, ir.Block):
+        if isinstance(value.owner, _jax.mlir().Block):
             return True
         pending.extend(value.owner.operands)
     return False
 
 
 def read_outline(stablehlo: str) -> Outline:
-    module = ir.Module.parse(stablehlo, make_ir_context())
+    ir, module = _jax.mlir(), _jax.parse_module(stablehlo)
     functions = {
         ir.StringAttr(function.attributes["sym_name"]).value: function
         for function in _children(module.operation)

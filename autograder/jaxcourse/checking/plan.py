@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from jaxcourse import course, trees
+from jaxcourse import exercise_texts, trees
 from jaxcourse.specs import probes
 from jaxcourse.specs.exercise import PRIVATE_MODULE, Exercise, Function
 from jaxcourse.specs.rules.base import Rule, Trial
@@ -70,9 +70,11 @@ def make_plan(exercise: Exercise, seed: int = 0) -> Plan:
 
     stages = [stage(None, calls)]
     stages += [stage(rule, rule.trials(exercise, cases, rng)) for rule in exercise.rules]
+    handed_out = exercise_texts.stored(exercise.chapter, "en").find(exercise.name)
     request = {
         "name": exercise.name,
-        "starter": course.starter(exercise.chapter, exercise.name),
+        "starter": handed_out.starter if handed_out else "",
+        "calls": sorted({(len(case.args), tuple(case.static)) for case in cases}),
         "probe": _address(exercise.probe),
         "x64": exercise.x64,
         "orders": [json.loads(key) for key in orders],

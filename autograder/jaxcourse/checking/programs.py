@@ -5,24 +5,39 @@ import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 from concurrent.futures import Future
-from typing import Any
+from typing import Any, Protocol
 
 import jax
 import numpy as np
 from jax import export
 
+from jaxcourse import _jax
 from jaxcourse.checking.outline import read_outline
+from jaxcourse.checking.reply import Program
 from jaxcourse.checking.settings import pinned
-from jaxcourse.checking.traces import Job, ProgramFailed
+from jaxcourse.diagnosis.explanation import Fault
 from jaxcourse.diagnosis.frames import summary
 from jaxcourse.specs.rules.base import Outline
 
 _KEPT_PROGRAMS = 128
-# A check runs on a few numbers, so optimising its machine code costs far more than it saves.
-_UNOPTIMISED = {"xla_backend_optimization_level": 0, "xla_cpu_parallel_codegen_split_count": 1}
-# The first that this version of XLA knows is used.
-_QUICK_ON_A_CPU = [_UNOPTIMISED | {"xla_cpu_use_fusion_emitters": False}, _UNOPTIMISED]
 _compiled: OrderedDict[Any, Any] = OrderedDict()
+Job = tuple[Program, list[np.ndarray]]
+
+
+class ProgramFailed(Exception):
+    def __init__(self, cause: str, error: str = "", subject: str = "") -> None:
+        super().__init__(cause, error)
+        self.fault = Fault(cause, error, subject=subject)
+
+
+class Runner(Protocol):
+    """Runs and reads programs, here or in a worker. Raises `ProgramFailed`."""
+
+    def run(self, jobs: Sequence[Job], x64: bool) -> list[list[np.ndarray]]: ...
+
+    def outline(self, program: Program) -> Outline: ...
+
+    def device(self, x64: bool) -> str: ...
 
 
 def to_text(program: export.Exported) -> str:
@@ -38,28 +53,15 @@ def device_for(x64: bool) -> Any:
     return jax.devices("cpu")[0] if x64 else jax.devices()[0]
 
 
-def _build(lowered: Any, device: Any) -> Any:
-    for options in _QUICK_ON_A_CPU if device.platform == "cpu" else ():
-        try:
-            return lowered.compile(options)
-        except jax.errors.JaxRuntimeError as error:
-            if "No such compile option" not in str(error):
-                raise
-    return lowered.compile()
-
-
 def _compile(programs: Sequence[export.Exported], device: Any) -> Any:
     """All of them as one program, since most of a small compilation is its fixed cost."""
-    key = (
-        device,
-        *((p.mlir_module_serialized, p.module_kept_var_idx, p.in_avals) for p in programs),
-    )
+    key = (device, *map(_jax.program_key, programs))
     if key not in _compiled:
         shapes = [[jax.ShapeDtypeStruct(a.shape, a.dtype) for a in p.in_avals] for p in programs]
         together = jax.jit(
             lambda inputs: [p.call(*i) for p, i in zip(programs, inputs, strict=True)]
         )
-        _compiled[key] = _build(together.lower(shapes), device)
+        _compiled[key] = _jax.compile_quickly(together.lower(shapes), device)
         if len(_compiled) > _KEPT_PROGRAMS:
             _compiled.popitem(last=False)
     _compiled.move_to_end(key)

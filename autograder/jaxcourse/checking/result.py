@@ -8,18 +8,23 @@ from jaxcourse import course, trees
 from jaxcourse.checking.findings import Finding
 from jaxcourse.checking.judge import judge
 from jaxcourse.checking.plan import Plan
-from jaxcourse.checking.traces import Runner, Trace
+from jaxcourse.checking.programs import Runner
+from jaxcourse.checking.reply import Reply
 from jaxcourse.diagnosis import causes
+from jaxcourse.display import Report, Reported
+from jaxcourse.display.values import Printed, plain, printed
 from jaxcourse.messages import text
-from jaxcourse.report import Report, Reported
-from jaxcourse.report.values import Printed, plain, printed
 from jaxcourse.specs.cases import Case
 from jaxcourse.specs.exercise import Exercise
 
 
 @dataclass(frozen=True, repr=False)
 class Result(Reported):
-    """`cause` is None for a pass, and otherwise an id such as ``"discarded-update"``."""
+    """The verdict of a check. It is true if the answer passed, and prints as its report.
+
+    `name` is the exercise's. `cause` is None for a pass, and otherwise an id from the error
+    index, such as ``"discarded-update"``.
+    """
 
     name: str
     cause: str | None
@@ -75,23 +80,27 @@ def _failed(finding: Finding, exercise: Exercise, lang: str) -> Report:
     )
 
 
+def blank_report(name: str, lang: str) -> Report:
+    title, why = (text(f"check.faults.not-started.{part}", lang) for part in ("title", "why"))
+    return Report(lang, "not-started", f"{name}: {title}", why)
+
+
 def _not_started(finding: Finding, exercise: Exercise, untouched: bool, lang: str) -> Report:
-    report = _failed(finding, exercise, lang)
-    headline = f"{exercise.name}: {text('check.faults.not-started.title', lang)}"
+    """An answer that counts as not started, with what running it showed."""
+    blank, report = blank_report(exercise.name, lang), _failed(finding, exercise, lang)
     if finding.cause == "not-started":
-        line = None if untouched else report.line
-        return Report(lang, "not-started", headline, report.notes[0], line=line)
+        return blank if untouched else replace(blank, line=report.line)
     # The starter of a repair is a real mistake, and seeing it fail is the first step.
     lead = text("check.starter-fails", lang, headline=finding.headline)
-    return replace(report, status="not-started", headline=headline, lead=lead)
+    return replace(report, status=blank.status, headline=blank.headline, lead=lead)
 
 
-def verdict(plan: Plan, trace: Trace, runner: Runner, lang: str) -> Result:
+def verdict(plan: Plan, reply: Reply, runner: Runner, lang: str) -> Result:
     exercise, name = plan.exercise, plan.exercise.name
-    finding = judge(plan, trace, runner)
+    finding = judge(plan, reply, runner)
     if finding is None:
         return Result(partial(_passed, plan, runner.device(exercise.x64)), lang, name, None)
-    if trace.untouched or finding.cause == "not-started":
-        describe = partial(_not_started, finding, exercise, trace.untouched)
+    if reply.untouched or finding.cause == "not-started":
+        describe = partial(_not_started, finding, exercise, reply.untouched)
         return Result(describe, lang, name, "not-started")
     return Result(partial(_failed, finding, exercise), lang, name, finding.cause)

@@ -4,7 +4,7 @@ import inspect
 import io
 import json
 import pkgutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, redirect_stdout
 from dataclasses import replace
 from typing import Any
@@ -13,15 +13,15 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import export, jit
-from jax.core import Tracer
 
-from jaxcourse import trees
-from jaxcourse.checking import clues, settings
+from jaxcourse import _jax, trees
+from jaxcourse.analysis import clues
+from jaxcourse.checking import settings
+from jaxcourse.checking.reply import Outcome, Reply
 from jaxcourse.checking.starters import is_untouched
-from jaxcourse.checking.traces import Trace, Traced
 from jaxcourse.diagnosis import frames
 from jaxcourse.diagnosis.explanation import Fault
-from jaxcourse.specs.probes import Refused, call_eagerly, require_binding, returned
+from jaxcourse.specs.probes import Refused, returned
 
 PLATFORMS = ("cpu", "cuda", "tpu")
 
@@ -51,7 +51,7 @@ def _as_output(leaf: Any) -> jax.Array:
     return jax.random.key_data(leaf) if is_key else jnp.asarray(leaf)
 
 
-def _export(function: Any, order: Mapping[str, Any], namespace: Mapping[str, Any]) -> Traced:
+def _export(function: Any, order: Mapping[str, Any], namespace: Mapping[str, Any]) -> Outcome:
     output_layout: trees.Layout = {}
 
     def program(*inputs: jax.Array) -> list[jax.Array]:
@@ -69,17 +69,18 @@ def _export(function: Any, order: Mapping[str, Any], namespace: Mapping[str, Any
     shapes = [jax.ShapeDtypeStruct(tuple(shape), dtype) for shape, dtype in order["shapes"]]
     jitted = jit(program)
     jaxpr = jitted.trace(*shapes).jaxpr
-    # A tracer from a finished trace becomes a constant or an extra input, by version.
-    if len(jaxpr.in_avals) > len(shapes) or any(isinstance(c, Tracer) for c in jaxpr.consts):
+    if _jax.has_leaked_tracer(jaxpr, len(shapes)):
         raise Refused("leaked-tracer")
     try:
         exported = export.export(jitted, platforms=PLATFORMS)(*shapes)
     except Exception as error:
-        return Traced(clues.callback(jaxpr) or Fault("cannot-lower", frames.summary(error)))
-    return Traced(program=exported, layout=output_layout, clue=clues.discarded_update(jaxpr))
+        unexplained = Fault("cannot-lower", frames.summary(error))
+        return Outcome(clues.callback(jaxpr, __file__) or unexplained)
+    clue = clues.discarded_update(jaxpr, __file__)
+    return Outcome(program=exported, layout=output_layout, clue=clue)
 
 
-def _fill(answer: Any, order: Mapping[str, Any], probe: str | None) -> Traced:
+def _fill(answer: Any, order: Mapping[str, Any], probe: str | None) -> Outcome:
     namespace = _namespace(answer)
     static = {name: trees.as_static(value) for name, value in order["static"].items()}
     view = order["view"] and resolve(order["view"])
@@ -87,44 +88,54 @@ def _fill(answer: Any, order: Mapping[str, Any], probe: str | None) -> Traced:
         args = trees.from_data(
             order["values"], as_key=jax.random.wrap_key_data, namespace=namespace
         )
-        if view is call_eagerly:
-            require_binding(answer, len(args), static)
         facts = view(answer, *args, **static, **order["options"])
-        return Traced(facts=json.loads(json.dumps(facts)))
+        return Outcome(facts=json.loads(json.dumps(facts)))
     if probe:
         answer = resolve(probe)(answer)
-    else:
-        require_binding(answer, len(order["layout"]["children"]), static)
-    with settings.without_debug_prints():
+    with _jax.without_debug_prints():
         function = view(answer, **order["options"]) if view else answer
         return _export(function, {**order, "static": static}, namespace)
 
 
-def _attempt(answer: Any, order: Mapping[str, Any], probe: str | None) -> Traced:
+def _wrong_signature(answer: Any, calls: Sequence[tuple[int, Sequence[str]]]) -> Fault | None:
     try:
-        return _fill(answer, order, probe)
+        signature = inspect.signature(answer)
+    except (TypeError, ValueError):
+        return None
+    try:
+        for count, keywords in calls:
+            signature.bind(*range(count), **dict.fromkeys(keywords))
+    except TypeError:
+        return Fault("wrong-signature", subject=str(signature))
+    return None
+
+
+def _attempt(answer: Any, order: Mapping[str, Any], request: Mapping[str, Any]) -> Outcome:
+    try:
+        return _fill(answer, order, request["probe"])
     except Refused as refused:
-        return Traced(Fault(refused.cause, subject=refused.subject))
-    except KeyboardInterrupt:
+        return Outcome(Fault(refused.cause, subject=refused.subject))
+    except (KeyboardInterrupt, _jax.JaxChanged):
         raise
     except BaseException as error:
         fault = Fault.from_error(error)
         if type(error) is NotImplementedError and not error.args:
             fault = replace(fault, cause="not-started")
-        return Traced(fault)
+        # Asked only after a failure, since a probe is free to call the answer in its own way.
+        return Outcome(_wrong_signature(answer, request["calls"]) or fault)
 
 
-def trace(answer: Any, request: Mapping[str, Any]) -> Trace:
+def trace(answer: Any, request: Mapping[str, Any]) -> Reply:
     """Fill every order of the request. The answer's faults come back as data."""
     if answer is Ellipsis:
-        return Trace(fault=Fault("not-started"))
+        return Reply(fault=Fault("not-started"))
     if not callable(answer):
-        return Trace(fault=Fault("not-a-function", subject=type(answer).__name__))
-    orders: list[Traced] = []
+        return Reply(fault=Fault("not-a-function", subject=type(answer).__name__))
+    orders: list[Outcome] = []
     with settings.pinned(request["x64"]), settings.fresh_traces():
         for order in request["orders"]:
             # A learner who prints while debugging sees it once, not once for each shape.
             with redirect_stdout(io.StringIO()) if orders else nullcontext():
-                orders.append(_attempt(answer, order, request["probe"]))
+                orders.append(_attempt(answer, order, request))
     untouched = is_untouched(answer, request["name"], request["starter"], _namespace(answer))
-    return Trace(orders, untouched=untouched)
+    return Reply(orders, untouched=untouched)

@@ -1,1 +1,1 @@
-"""Reads submissions, runs them through nbval, judges their programs and writes the results."""
+"""An instructor's work: assignments, handouts, whose file is whose, grades and reports."""

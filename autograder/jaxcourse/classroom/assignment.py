@@ -14,10 +14,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from jaxcourse.classroom.submission import decode
+from jaxcourse.content import registry
 from jaxcourse.errors import UsageError
+from jaxcourse.files import decode
 from jaxcourse.messages import LANGUAGES
-from jaxcourse.specs import Chapter, registry
+from jaxcourse.specs import Chapter
 from jaxcourse.specs.exercise import PRIVATE_MODULE, Exercise
 
 FORMAT = 1

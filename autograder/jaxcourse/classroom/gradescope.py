@@ -2,10 +2,13 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from jaxcourse.classroom import results
 from jaxcourse.classroom.assignment import Assignment
+from jaxcourse.classroom.results import GradedFile
 from jaxcourse.errors import UsageError
 from jaxcourse.files import write_whole
 from jaxcourse.messages import text
@@ -47,37 +50,33 @@ def autograder_zip(assignment: Assignment, seed: int) -> bytes:
     return zipped(files)
 
 
-def convert(entries: list[dict[str, Any]]) -> dict[str, Any]:
+def convert(files: Sequence[GradedFile]) -> dict[str, Any]:
     """Students see at once whether their file was read, and their marks after the due date."""
-    best = next((entry for entry in entries if entry["counted"]), None)
+    shared = {"output_format": "text", "visibility": "visible"}
+    # All the files are one student's, whatever their names.
+    best = max((f for f in files if f.exercises), key=lambda file: file.earned, default=None)
     if best is None:
-        lang = entries[0]["lang"] if entries else "en"
-        reasons = [f"{entry['source']}: {entry['message']}" for entry in entries]
-        output = "\n".join([text("classroom.feedback.resubmit", lang), *reasons])
+        reasons = [f"{file.source}: {file.message}" for file in files]
+        again = text("classroom.feedback.resubmit", files[0].lang if files else "en")
         # Gradescope takes no result without a score.
-        return {"score": 0, "output": output, "output_format": "text", "visibility": "visible"}
+        return shared | {"score": 0, "output": "\n".join([again, *reasons])}
     tests = [
         {
-            "name": each["name"],
-            "score": each["points"] if each["passed"] else 0,
-            "max_score": each["points"],
-            "status": "passed" if each["passed"] else "failed",
-            "output": each["message"],
+            "name": mark.name,
+            "score": mark.earned,
+            "max_score": mark.points,
+            "status": "passed" if mark.passed else "failed",
+            "output": mark.message,
             "output_format": "text",
             "visibility": "after_due_date",
         }
-        for each in best["exercises"]
+        for mark in best.exercises
     ]
-    output = "\n\n".join(
-        [text("classroom.feedback.file", best["lang"], source=best["source"]), *best["notes"]]
-    )
-    shared = {"output": output, "output_format": "text", "visibility": "visible"}
-    return shared | {"score": best["score"], "tests": tests}
+    said = [text("classroom.feedback.file", best.lang, source=best.source), *best.notes]
+    return shared | {"score": best.score, "output": "\n\n".join(said), "tests": tests}
 
 
 if __name__ == "__main__":
     graded, folder = map(Path, sys.argv[1:])
-    found = json.loads(graded.read_text("utf-8"))["submissions"] if graded.exists() else []
-    # All the files are one student's, whatever their names.
-    found.sort(key=lambda entry: -entry.get("score", -1))
+    found = results.read(graded).submissions if graded.exists() else ()
     write_whole(folder / "results.json", json.dumps(convert(found), ensure_ascii=False))

@@ -11,9 +11,11 @@ from jaxcourse.errors import UsageError
 _EXTRAS = {
     "flatbuffers",
     "ipykernel",
+    "jinja2",
     "jupyter_book",
     "jupyter_client",
     "jupytext",
+    "msgspec",
     "nbval",
     "psutil",
     "pytest",

@@ -13,16 +13,18 @@ def sync(
         bool, typer.Option("--accept", help="The Korean still fits the changed English.")
     ] = False,
 ) -> None:
-    """Copy code to the Korean pages, and regenerate the notebooks."""
+    """Copy code to the Korean pages, say what a chapter lacks, and regenerate the notebooks."""
     from jaxcourse.authoring.sources import Checkout
     from jaxcourse.authoring.sync import sync as run
 
-    outcome = run(Checkout.find(Path.cwd()), pages or [], write=not check, accept=accept)
-    for name in outcome.changed:
+    synced = run(Checkout.find(Path.cwd()), pages or [], write=not check, accept=accept)
+    for name in synced.changed:
         print(f"{'out of date' if check else 'wrote'}: {name}")
-    for name in outcome.stale:
+    for name in synced.stale:
         print(f"the English changed: rewrite {name}, or pass --accept")
-    if outcome.stale or (check and outcome.changed):
+    for gap in synced.gaps:
+        print(gap)
+    if synced.stale or synced.gaps or (check and synced.changed):
         raise typer.Exit(1)
 
 

@@ -35,7 +35,7 @@ Timeout = Annotated[
 
 def require_grader() -> None:
     """Fail now, in this process, and not later in a kernel."""
-    for name in ("nbval", "psutil", "flatbuffers"):
+    for name in ("nbval", "psutil", "flatbuffers", "jinja2", "msgspec"):
         if find_spec(name) is None:
             raise ModuleNotFoundError(name=name)
 

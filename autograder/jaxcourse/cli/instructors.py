@@ -12,7 +12,8 @@ from jaxcourse.errors import UsageError
 from jaxcourse.files import write_new, write_whole
 
 if TYPE_CHECKING:
-    from jaxcourse.classroom.reports.output import Paperwork
+    from jaxcourse.classroom.folder import ResultsFolder
+    from jaxcourse.classroom.results import Results
 
 
 def _file_option(help: str) -> Any:
@@ -46,20 +47,20 @@ def _shard(option: str) -> tuple[int, int]:
     return int(found[1]), int(found[2])
 
 
-def _list(results: dict[str, Any]) -> None:
-    for entry in results["submissions"]:
-        if entry["status"] == "graded":
-            _say(f"{entry['score']:g}/{entry['max_score']:g}  {entry['source']}")
+def _list(results: "Results") -> None:
+    for file in results.submissions:
+        if file.score is None:
+            _say(f"Unreadable: {file.source}: {file.message}")
         else:
-            _say(f"Unreadable: {entry['source']}: {entry['message']}")
-    for source in results["ignored"]:
+            _say(f"{file.score:g}/{file.possible:g}  {file.source}")
+    for source in results.ignored:
         _say(f"Not a submission: {source}")
 
 
-def _report(paperwork: "Paperwork", results: dict[str, Any], lang: str | None) -> None:
-    for remark in list(paperwork.write(results, lang or results["lang"])):
+def _report(folder: "ResultsFolder", results: "Results", lang: str | None) -> None:
+    for remark in folder.write(results, lang or results.lang):
         _say(remark)
-    print(f"Wrote {paperwork.out}: see report.html and grades.csv")
+    print(f"Wrote {folder.out}: see report.html and grades.csv")
 
 
 def assign(
@@ -82,7 +83,7 @@ def notebooks(
     lang: Annotated[common.Language | None, typer.Option(help="Default: both.")] = None,
 ) -> None:
     """Write every chapter and exercise notebook in a form that works when uploaded to Colab."""
-    from jaxcourse.report import links
+    from jaxcourse.display import links
     from jaxcourse.shipping.downloads import standalone_notebooks
 
     languages = [each.value for each in ([lang] if lang else common.Language)]
@@ -110,27 +111,28 @@ def grade(
 ) -> None:
     """Grade students' notebooks. Exits with 0 whatever the scores."""
     common.require_grader()
-    from jaxcourse.classroom import batch, confinement
+    from jaxcourse.classroom import batch
     from jaxcourse.classroom.assignment import load
-    from jaxcourse.classroom.lanes import Settings
-    from jaxcourse.classroom.reports.output import Paperwork, write_results
+    from jaxcourse.classroom.folder import ResultsFolder
+    from jaxcourse.execution.lanes import Settings
+    from jaxcourse.sandbox import confinement
 
     chosen = load(assignment) if assignment else None
-    paperwork = Paperwork(out, roster, gradebook, column, overrides)
-    paperwork.verify(chosen.title if chosen else "")
-    order = batch.Order(paths, chosen, paperwork.files, _shard(shard or "1/1"))
+    folder = ResultsFolder(out, roster, gradebook, column, overrides)
+    folder.verify(chosen.title if chosen else "")
+    due = batch.Batch(paths, chosen, folder.files, _shard(shard or "1/1"))
     if seed is None:
         seed = (chosen.seed if chosen else None) or 0
     if not confinement.available():
         print("Students' code is not confined here: that needs Linux with Landlock.")
     watch = partial(common.with_progress_bar, description="Grading")
-    results = batch.grade(order, Settings(jobs, seed, timeout), watch)
+    results = batch.grade(due, Settings(jobs, seed, timeout), watch)
     _list(results)
     if shard:
-        write_results(out, results)
+        folder.write_shard(results)
         print(f"Wrote {out / 'results.json'}: merge it with the other shards")
     else:
-        _report(paperwork, results, lang)
+        _report(folder, results, lang)
 
 
 def merge(
@@ -144,13 +146,13 @@ def merge(
 ) -> None:
     """Join shards, or write one run's reports again after an override. Runs no student code."""
     common.require_grader()
-    from jaxcourse.classroom import batch
-    from jaxcourse.classroom.reports.output import Paperwork
+    from jaxcourse.classroom import results
+    from jaxcourse.classroom.folder import ResultsFolder
 
-    results = batch.merge(shards)
-    paperwork = Paperwork(out, roster, gradebook, column, overrides)
-    paperwork.verify(results["title"])
-    _report(paperwork, results, lang)
+    merged = results.merge(list(map(results.read, shards)))
+    folder = ResultsFolder(out, roster, gradebook, column, overrides)
+    folder.verify(merged.title)
+    _report(folder, merged, lang)
 
 
 def gradescope(

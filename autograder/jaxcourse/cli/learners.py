@@ -49,7 +49,7 @@ def start(
     ] = None,
 ) -> None:
     """Copy the course to a folder of your own, and open it. Never overwrites your work."""
-    from jaxcourse import workspace
+    from jaxcourse.learner import workspace
 
     for kept in workspace.set_aside(folder, lang, fresh) if fresh is not None else ():
         print(text("commands.start.set-aside", lang, path=kept))
@@ -80,21 +80,20 @@ def check(
 ) -> None:
     """Check the answers in your own notebooks. Exits with 1 while any exercise fails."""
     common.require_grader()
-    from jaxcourse.classroom.glance import overview, relevant
-    from jaxcourse.classroom.lanes import Settings, run_in_lanes
-    from jaxcourse.classroom.marking import mark
-    from jaxcourse.classroom.own_work import own_notebooks
+    from jaxcourse.execution.lanes import Settings, run_in_lanes
+    from jaxcourse.learner.notebooks import grade, own_notebooks
+    from jaxcourse.learner.overview import overview, relevant
 
     notebooks = own_notebooks(paths or [DEFAULT_FOLDER if DEFAULT_FOLDER.is_dir() else Path()])
-    known = {n: entry for n, each in enumerate(notebooks) if (entry := each.known_result())}
+    known = {n: marks for n, each in enumerate(notebooks) if (marks := each.known_marks())}
     due = [n for n in range(len(notebooks)) if n not in known]
-    finished = run_in_lanes(mark, [notebooks[n].task for n in due], Settings(jobs, 0, timeout))
-    for position, entry in common.with_progress_bar(finished, len(due), "jaxcourse check"):
-        notebooks[due[position]].remember(entry)
-        known[due[position]] = entry
+    finished = run_in_lanes(grade, [notebooks[n] for n in due], Settings(jobs, 0, timeout))
+    for position, marks in common.with_progress_bar(finished, len(due), "jaxcourse check"):
+        notebooks[due[position]].remember(marks)
+        known[due[position]] = marks
     checked = relevant([(each, known[n]) for n, each in enumerate(notebooks)])
     print(*overview(checked), sep="\n")
-    if any(entry["score"] < entry["max_score"] for _, entry in checked):
+    if any(marks.earned < marks.possible for _, marks in checked):
         raise typer.Exit(1)
 
 
@@ -102,7 +101,7 @@ def doctor(
     lang: Annotated[common.Language, typer.Option(help="The language.")] = common.Language.en,
 ) -> None:
     """Print versions and the device, and run a short self-test. For bug reports."""
-    from jaxcourse.notebook.doctor import doctor as examine
+    from jaxcourse.learner.doctor import doctor as examine
 
     raise typer.Exit(0 if examine(lang.value) else 1)
 

@@ -9,8 +9,8 @@ from jaxcourse.diagnosis.frames import Line
 from jaxcourse.diagnosis.operation import Operation, failed_operation
 from jaxcourse.diagnosis.recognition import describe, recognise
 from jaxcourse.diagnosis.suspects import suspect
+from jaxcourse.display import Code, Report, Reported
 from jaxcourse.messages import Message, resolve_language, text
-from jaxcourse.report import Code, Report, Reported
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,18 @@ class Explanation(Reported):
 
 
 def explain(error: BaseException, lang: str | None = None) -> Explanation | None:
-    """Explain a JAX error in English or Korean. None if it is not one that the course knows."""
+    """Explain an exception that JAX raised: the cause, your line, the fix and where to read.
+
+    `lang` is "en" or "ko", and defaults to the notebook's. Returns an explanation with a `cause`,
+    which prints as a report; or None if the error is not one that the course knows.
+
+    >>> import jax.numpy as jnp
+    >>> try:
+    ...     jnp.zeros(2)[0] = 1
+    ... except TypeError as error:
+    ...     explain(error).cause
+    'item-assignment'
+    """
     lang = resolve_language(lang)
     if not isinstance(error, BaseException):
         raise TypeError(f"explain needs an exception, not {type(error).__name__}")

@@ -1,9 +1,9 @@
-"""All that a learner reads. Each language has one TOML file for each first part of a key."""
+"""The engine's words. Each language has one TOML file for each first part of a key."""
 
 import html
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -32,13 +32,20 @@ def catalogue(lang: str, name: str) -> dict[str, Any]:
     return tomllib.loads((Path(__file__).parent / lang / f"{name}.toml").read_text("utf-8"))
 
 
-def template(key: str, lang: str) -> str:
-    """The unfilled text of a key such as ``"check.headline.passed"``."""
-    name, *path = key.split(".")
-    entry: Any = catalogue(lang, name)
-    for part in path:
-        entry = entry[part]
-    return entry.strip()
+def lookup(table: Any, key: str) -> str:
+    """The unfilled text of a key such as ``"headline.passed"``."""
+    for part in key.split("."):
+        table = table[part]
+    return table.strip()
+
+
+def fill(template: str, values: Mapping[str, Any], lang: str) -> str:
+    def value_of(match: re.Match[str]) -> str:
+        value = values.get(match[1], match[0])
+        return value.render(lang) if isinstance(value, Message) else str(value)
+
+    # Not str.format: messages quote code, braces included.
+    return re.sub(r"\{(\w+)\}", value_of, template)
 
 
 def text(key: str, lang: str, /, **values: Any) -> str:
@@ -47,19 +54,19 @@ def text(key: str, lang: str, /, **values: Any) -> str:
 
 @dataclass(frozen=True)
 class Message:
-    """A sentence whose language is chosen later. Its values may be messages too."""
+    """A sentence whose language is chosen later. Its values may be messages too.
+
+    Its words stand under `key` in the catalogues, unless `words(lang)` gives them.
+    """
 
     key: str
     values: Mapping[str, Any] = field(default_factory=dict)
-    literal: str | None = None
+    words: Callable[[str], str] | None = None
 
     def render(self, lang: str) -> str:
-        def fill(match: re.Match[str]) -> str:
-            value = self.values.get(match[1], match[0])
-            return value.render(lang) if isinstance(value, Message) else str(value)
-
-        # Not str.format: messages quote code, braces included.
-        return re.sub(r"\{(\w+)\}", fill, self.literal or template(self.key, lang))
+        name, _, key = self.key.partition(".")
+        template = self.words(lang) if self.words else lookup(catalogue(lang, name), key)
+        return fill(template, self.values, lang)
 
 
 def inline_html(sentence: str) -> str:

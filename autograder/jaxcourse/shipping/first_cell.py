@@ -1,11 +1,16 @@
 """A notebook's first cell. Its three forms differ in what they do if the package is missing."""
 
+import base64
+import lzma
 import textwrap
+import zipfile
 from collections.abc import Sequence
+from functools import cache
 
+from jaxcourse import course
 from jaxcourse.messages import text
 from jaxcourse.shipping import wheel
-from jaxcourse.shipping.bundle import bundle
+from jaxcourse.shipping.contents import kernel_files, zipped
 
 _UNPACK = """import base64, io, lzma, sys, tempfile, zipfile
 packed = "{packed}"
@@ -17,21 +22,35 @@ _INSTALL = """%pip install --quiet --no-deps {address}
 import importlib
 importlib.invalidate_caches()
 import jaxcourse"""
-# What a chapter needs and Colab lacks.
-_EXTRAS = {
-    "13_portable": """try:
-    import array_api_compat, array_api_extra, array_api_strict
+_EXTRAS = """try:
+    import {modules}
 except ModuleNotFoundError:
-    %pip install --quiet --no-deps array-api-compat array-api-extra array-api-strict
+    %pip install --quiet --no-deps {packages}
     __import__("importlib").invalidate_caches()
 """
-}
+
+
+def _extras(chapter: str) -> str:
+    """Installs what a chapter needs and Colab lacks. Each package is imported by its own name."""
+    path = course.content(chapter) / "requirements.txt"
+    if not path.exists():
+        return ""
+    packages = path.read_text("utf-8").split()
+    return _EXTRAS.format(
+        modules=", ".join(packages).replace("-", "_"), packages=" ".join(packages)
+    )
+
+
+@cache
+def _packed(chapters: tuple[str, ...]) -> str:
+    archive = zipped(kernel_files(chapters), zipfile.ZIP_STORED)
+    return base64.b64encode(lzma.compress(archive)).decode()
 
 
 def _cell(if_missing: str, lang: str, chapters: Sequence[str], site: str | None = None) -> str:
     options = f'lang="{lang}"' + (f', chapter="{max(chapters)}"' if chapters else "")
     options += f', site="{site}"' if site else ""
-    extras = "".join(_EXTRAS.get(chapter, "") for chapter in chapters)
+    extras = "".join(map(_extras, chapters))
     return (
         "try:\n    import jaxcourse\nexcept ModuleNotFoundError:\n"
         f"{textwrap.indent(if_missing, '    ')}\n{extras}\n"
@@ -49,5 +68,5 @@ def published(lang: str, chapters: Sequence[str], site: str) -> str:
 
 
 def self_contained(lang: str, chapters: Sequence[str], site: str | None) -> str:
-    unpack = _UNPACK.format(packed=bundle(tuple(chapters)))
+    unpack = _UNPACK.format(packed=_packed(tuple(chapters)))
     return f"# @title {text('pages.setup-title', lang)}\n{_cell(unpack, lang, chapters, site)}"

@@ -6,10 +6,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from jaxcourse import course
-from jaxcourse.report import links
+from jaxcourse.display import links
+from jaxcourse.exercise_texts import Cell
+from jaxcourse.messages import text
 from jaxcourse.shipping import first_cell
 
 Notebook = dict[str, Any]
+NOTEBOOK_FORMAT = 1
 FOLDERS = ("chapters", "exercises", "solutions")
 _LINK = re.compile(
     r"\[(?P<text>(?:[^\[\]`]|`[^`]*`)*)\]"
@@ -26,6 +29,24 @@ def new_cell(kind: str, identity: str, content: str) -> dict[str, Any]:
     cell = {"cell_type": kind, "id": identity, "metadata": {}, "source": content.splitlines(True)}
     unrun: dict[str, Any] = {"execution_count": None, "outputs": []} if kind == "code" else {}
     return cell | unrun
+
+
+def new_notebook(cells: list[dict[str, Any]], ours: dict[str, Any]) -> Notebook:
+    """`ours` is the course's own metadata, with the notebook's `lang`."""
+    metadata = {
+        "accelerator": "GPU",
+        "colab": {"gpuType": "T4"},
+        "jaxcourse": {"format": NOTEBOOK_FORMAT, **ours},
+        "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+        "language_info": {"name": "python"},
+    }
+    return {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+
+
+def progress_cells(lang: str, exercises: str | list[str]) -> list[Cell]:
+    """A notebook's last check, of a chapter or of the named exercises."""
+    heading = f"## {text('pages.progress-title', lang)}\n\n{text('pages.progress', lang)}"
+    return [Cell("markdown", heading), Cell("code", f"jaxcourse.progress({json.dumps(exercises)})")]
 
 
 def as_text(notebook: Notebook) -> str:

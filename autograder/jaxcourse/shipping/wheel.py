@@ -20,7 +20,7 @@ def _record(path: str, content: bytes) -> str:
 
 def build() -> bytes:
     info, installed = f"jaxcourse-{version('jaxcourse')}.dist-info", distribution("jaxcourse")
-    files = package_files() | {f"{info}/WHEEL": _WHEEL}
+    files = {**package_files(), f"{info}/WHEEL": _WHEEL}
     for part in ("METADATA", "entry_points.txt", "licenses/LICENSE"):
         files[f"{info}/{part}"] = (installed.read_text(part) or "").encode()
     record = "".join(map(_record, files, files.values())) + f"{info}/RECORD,,\n"

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from jaxcourse import trees
+from jaxcourse import exercise_texts, trees
 from jaxcourse.messages import Message
 
 Rng = np.random.Generator
@@ -15,9 +15,13 @@ Shape = int | tuple[int, ...]
 
 @dataclass(frozen=True)
 class Trap:
-    """A mistake that people make.
+    """A mistake that people make, with the words that explain it. `Chapter.trap` makes one.
 
-    Its words stand under `traps` in the chapter's messages, or for an instructor's trap in `words`.
+    An instructor's trap carries its `words`. One of the course has them in its exercise's text.
+
+    >>> trap = Chapter("hw").trap("no-shift", when="`k` is 0", why="`-0` is just `0`.")
+    >>> trap.cause, trap.when.render("en")
+    ('wrong-values', '`k` is 0')
     """
 
     chapter: str
@@ -27,9 +31,12 @@ class Trap:
     words: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     def message(self, part: str, /, **values: Any) -> Message:
-        if self.words:
-            return Message(self.name, values, literal=self.words.get(part, self.name))
-        return Message(f"{self.chapter}.traps.{self.name}.{part}", values)
+        def words(lang: str) -> str:
+            if self.words:
+                return self.words.get(part, self.name)
+            return exercise_texts.stored(self.chapter, lang).traps[self.name][part]
+
+        return Message(self.name, values, words)
 
     @property
     def when(self) -> Message:
@@ -40,7 +47,15 @@ class Trap:
 
 
 class Case:
-    """The arguments of one call: positional ones are traced, keywords are static."""
+    """The arguments of one hidden call: positional ones are traced, and keywords are static.
+
+    A traced argument may nest arrays, numbers and `key(rng)` in dicts, tuples, lists, named tuples
+    and dataclasses. A static one is a number, a string or a tuple.
+
+    >>> case = Case(np.arange(3), k=1)  # answer(x, k=1)
+    >>> case.args, case.static
+    ((array([0, 1, 2]),), {'k': 1})
+    """
 
     def __init__(self, /, *args: Any, **static: Any) -> None:
         self.args = args
@@ -51,7 +66,12 @@ class Case:
         self.trap: Trap | None = None
 
     def probing(self, trap: Trap | None) -> "Case":
-        """Mark this case as an edge: if only edges fail, the trap is the diagnosis."""
+        """Mark this case as an edge, and return it. If only edges fail, `trap` is the diagnosis.
+
+        >>> no_shift = Chapter("hw").trap("no-shift", when="`k` is 0", why="`-0` is just `0`.")
+        >>> Case(np.arange(3), k=0).probing(no_shift).trap.name
+        'no-shift'
+        """
         self.trap = trap
         return self
 
@@ -69,7 +89,14 @@ Cases = Iterator[Case]
 
 @dataclass(frozen=True, eq=False)
 class Call:
-    """One case and what the answer returned for it, as a predicate sees them."""
+    """One case and what the answer returned for it, as a predicate sees them.
+
+    `args` are the traced arguments, `static` the keywords and `result` the answer's, in NumPy.
+
+    >>> call = Call(args=(np.array([2, 1]),), static={}, result=np.array([1, 2]))
+    >>> sorted(call.args[0]) == list(call.result)
+    True
+    """
 
     args: tuple[Any, ...]
     static: Mapping[str, Any]
@@ -77,9 +104,12 @@ class Call:
 
 
 def floats(rng: Rng, shape: Shape = (), low: float = -9, high: float = 9) -> np.ndarray:
-    """Distinct non-zero float32 values in [low, high].
+    """Draw a float32 array of that `shape`, of distinct non-zero values in [low, high].
 
     They lie on a grid of halves, or finer where needed: short to read, and exact in float32.
+
+    >>> floats(np.random.default_rng(0), (2, 3)).shape
+    (2, 3)
     """
     count = int(np.prod(shape))
     step = 0.5
@@ -90,16 +120,29 @@ def floats(rng: Rng, shape: Shape = (), low: float = -9, high: float = 9) -> np.
 
 
 def integers(rng: Rng, shape: Shape = (), low: int = 0, high: int = 10) -> np.ndarray:
-    """int32 values in [low, high), which may repeat."""
+    """Draw an int32 array of that `shape`, of values in [low, high), which may repeat.
+
+    >>> integers(np.random.default_rng(0), 3, low=4, high=5)
+    array([4, 4, 4], dtype=int32)
+    """
     return np.asarray(rng.integers(low, high, shape), np.int32)
 
 
 def mask(rng: Rng, shape: Shape) -> np.ndarray:
-    """Booleans, with both values present when there are two entries or more."""
+    """Draw a boolean array of that `shape`. From two entries on, it holds both values.
+
+    >>> sorted(mask(np.random.default_rng(0), 2).tolist())
+    [False, True]
+    """
     count = int(np.prod(shape))
     selected = rng.integers(1, max(count, 2))
     return rng.permutation(np.arange(count) < selected).reshape(shape)
 
 
 def key(rng: Rng) -> trees.Key:
+    """Draw a random key for a case. An answer receives a JAX key; a reference calls `.jax()`.
+
+    >>> key(np.random.default_rng(0)).jax().dtype
+    key<fry>
+    """
     return trees.Key((0, int(rng.integers(1000))))

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from jaxcourse.specs.rules.base import Rule
 
 Function = Callable[..., Any]
+CaseMaker = Callable[[Rng], Iterable[Case]]
 F = TypeVar("F", bound=Function)
 Predicate = Callable[[Sequence[Call]], Iterable[tuple[Call, Trap]]]
 
@@ -27,7 +29,7 @@ class Exercise:
     name: str
     chapter: str
     reference: Function
-    cases: Callable[[Rng], Iterable[Case]]
+    cases: CaseMaker
     lesson: str
     rules: Sequence["Rule"] = ()
     lookalikes: Mapping[Trap, Function] = field(default_factory=dict)
@@ -75,13 +77,19 @@ class Exercise:
 
 
 class Chapter:
-    """Collects a chapter's exercises, in the order in which they are defined."""
+    """Collects exercises and traps, in the order in which they are defined.
+
+    A spec, or an instructor's file, has one in its variable `chapter`. In the course, `name` is
+    that of the chapter's files.
+
+    >>> chapter = Chapter("homework1")
+    """
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.exercises: list[Exercise] = []
         self.traps: list[Trap] = []
-        self.more_cases: dict[str, list[Callable[[Rng], Iterable[Case]]]] = {}
+        self.more_cases: dict[str, list[CaseMaker]] = {}
 
     def _lesson(self, label: str) -> str:
         return label if "#" in label else f"{self.name}#{label}"
@@ -89,27 +97,66 @@ class Chapter:
     def trap(
         self, name: str, cause: str = "wrong-values", lesson: str | None = None, **words: str
     ) -> Trap:
-        """A mistake, with the section that teaches it if that is not the exercise's own."""
+        """Declare the mistake `name`, and return it for cases, lookalikes, predicates and rules.
+
+        `cause` is the id that a result reports. `lesson` is the section that teaches it, if that
+        is not the exercise's own. In an instructor's file, `words` are its sentences: `why`,
+        `when` for an edge or a predicate, and `shown` and `broken` for an `Observed` rule.
+
+        >>> Chapter("hw").trap("empty", lesson="02_at#slices", why="It is empty.").lesson
+        '02_at#slices'
+        """
         self.traps.append(Trap(self.name, name, cause, lesson and self._lesson(lesson), words))
         return self.traps[-1]
 
-    def add_cases(self, name: str, cases: Callable[[Rng], Iterable[Case]]) -> None:
-        """In an instructor's file: private cases for one of the course's exercises."""
+    def add_cases(self, name: str, cases: CaseMaker) -> None:
+        """In an instructor's file: add the cases that `cases(rng)` yields to the exercise `name`.
+
+        >>> Chapter("hw").add_cases("swap", lambda rng: [Case(floats(rng, 50), 0, 49)])
+        """
         self.more_cases.setdefault(name, []).append(cases)
 
     def exercise(
-        self, cases: Callable[[Rng], Iterable[Case]], lesson: str = "", **options: Any
+        self,
+        cases: CaseMaker,
+        lesson: str = "",
+        *,
+        rules: Sequence["Rule"] = (),
+        lookalikes: Mapping[Trap, Function] = MappingProxyType({}),
+        predicate: Predicate | None = None,
+        probe: Function | None = None,
+        x64: bool = False,
+        eager: bool = False,
     ) -> Callable[[F], F]:
-        """Declare an exercise, named after the decorated NumPy reference.
+        """Return a decorator that declares an exercise, named after its NumPy reference.
 
-        The options are the remaining fields of `Exercise`.
+        The reference gives the expected result. It may loop, and mutate its arguments.
+
+        - `cases(rng)` yields the hidden cases. Their shapes must not depend on the seed.
+        - `lesson` is the section to read: a label of this chapter, or ``"02_at#chains"``.
+        - `rules` say how the answer must compute.
+        - `lookalikes` are NumPy models of known mistakes. An answer that agrees with one on every
+          case gets its trap's `why`.
+        - `predicate(calls)` judges results that have no one right value. It yields
+          ``(call, trap)`` for each violation, and the trap's `when` is the headline. The reference
+          then gives only structure, shapes and dtypes.
+        - `probe(answer)` returns the function to trace, if the answer is no function of arrays.
+        - `x64` checks in 64-bit mode, on the CPU.
+        - `eager` is for an answer that calls `jit` itself. It is called as it stands, on NumPy
+          arrays and Python numbers, and its result is not narrowed to 32 bits.
+
+        >>> chapter = Chapter("hw")
+        >>> @chapter.exercise(lambda rng: [Case(floats(rng, 4))], rules=[Avoids("loop")])
+        ... def twice(x):
+        ...     return 2 * x
+        >>> chapter.exercises
+        [<exercise twice of hw>]
         """
 
         def register(reference: F) -> F:
+            identity = reference.__name__, self.name, reference, cases, self._lesson(lesson)
             self.exercises.append(
-                Exercise(
-                    reference.__name__, self.name, reference, cases, self._lesson(lesson), **options
-                )
+                Exercise(*identity, rules, lookalikes, predicate, probe, x64, eager)
             )
             return reference
 

@@ -11,10 +11,10 @@ import yaml
 
 from jaxcourse.authoring.site.pages import Pages
 from jaxcourse.authoring.sources import Checkout
+from jaxcourse.display import links
 from jaxcourse.errors import UsageError
 from jaxcourse.files import write_whole
 from jaxcourse.messages import LANGUAGES, text
-from jaxcourse.report import links
 from jaxcourse.shipping import wheel
 from jaxcourse.shipping.downloads import standalone_notebooks
 

@@ -4,8 +4,9 @@ import re
 
 from jaxcourse.authoring.notebooks import Notebooks
 from jaxcourse.authoring.sources import Checkout
+from jaxcourse.display import links
+from jaxcourse.exercise_texts import Cell
 from jaxcourse.messages import text
-from jaxcourse.report import links
 
 
 def buttons(folder: str, lang: str, chapter: str, *more: tuple[str, str]) -> str:
@@ -25,29 +26,31 @@ def site_link(checkout: Checkout, lang: str, page: str, label: str | None) -> st
     return f"#{label}" if label else f"{page}.md"
 
 
+def _as_markdown(cell: Cell) -> str:
+    if cell.kind == "markdown":
+        return cell.source
+    return "```python\n{}\n```".format(re.sub(r"\A%%.*\n", "", cell.source))
+
+
 class ExercisePages(Notebooks):
     def link(self, page: str, label: str | None = None, folder: str = "chapters") -> str:
         return site_link(self.checkout, self.lang, page, label)
 
     def page(self, *, solved: bool, with_solutions: bool) -> str:
         folder = "solutions" if solved else "exercises"
-        blocks = []
-        for name, (kind, source) in self.parts(solved=solved):
-            if kind == "code" and not source.startswith("jaxcourse.check("):
-                blocks.append("```python\n{}\n```".format(re.sub(r"\A%%.*\n", "", source)))
-            elif kind == "markdown" and source.startswith("## ") and not solved:
-                blocks.append(f"(ex-{str(name).replace('_', '-')})=\n{source}")
-            elif kind == "markdown":
-                blocks.append(source)
         chapter = self.checkout.title(self.lang, self.chapter)
-        title = f"# {text(f'site.{folder}-title', self.lang, chapter=chapter)}"
-        lead = text(f"site.{folder}-lead", self.lang)
-        blocks[:1] = [
-            title,
-            blocks[0].partition("\n")[2],
-            lead,
+        lead, *imports = self.texts.opening.body
+        blocks = [
+            f"# {text(f'site.{folder}-title', self.lang, chapter=chapter)}",
+            lead.source,
+            text(f"site.{folder}-lead", self.lang),
             buttons(folder, self.lang, self.chapter),
+            *map(_as_markdown, imports),
         ]
+        for section in self.texts.sections:
+            label = "" if solved else f"(ex-{section.name.replace('_', '-')})=\n"
+            cells = section.cells(self.lang, solved=solved, checked=False)
+            blocks.append(label + "\n\n".join(map(_as_markdown, cells)))
         if with_solutions and not solved:
             invitation = text("site.to-solutions", self.lang)
             blocks.append(f"---\n\n[{invitation}]({self.chapter}-solutions.md)")

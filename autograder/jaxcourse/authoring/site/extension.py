@@ -12,11 +12,11 @@ from pygments.lexers import get_lexer_by_name
 from sphinx.application import Sphinx
 
 from jaxcourse.authoring.site.search import write_index
+from jaxcourse.course import PACKAGE
 from jaxcourse.messages import LANGUAGES, catalogue, text
 
 _HERE = Path(__file__).parent
-_PACKAGE = _HERE.parents[1]
-_SHARED_STYLES = [_PACKAGE / "report/report.css", _PACKAGE / "notebook/pictures/picture.css"]
+_SHARED_STYLES = [PACKAGE / "display/report.css", PACKAGE / "pictures/picture.css"]
 _ONE_LANGUAGE = re.compile(r"<!--only (\w+)-->(.*?)<!--end only-->", re.DOTALL)
 _FAILING_CELL = re.compile(
     r"(?P<guess>tag_hide-output(?:(?!<pre).)*<pre><span></span>)?"

@@ -1,39 +1,20 @@
 """The pages that Jupyter Book builds, from the sources that authors edit."""
 
-import hashlib
 import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
-from importlib.metadata import version
-from pathlib import Path
 
-import jaxcourse
-from jaxcourse import course
 from jaxcourse.authoring import markup
 from jaxcourse.authoring.site.error_index import error_index
 from jaxcourse.authoring.site.exercise_pages import ExercisePages, buttons, site_link
 from jaxcourse.authoring.sources import HEADING, Checkout
-from jaxcourse.messages import LANGUAGES, text
+from jaxcourse.messages import text
+from jaxcourse.shipping.contents import digest, kernel_files
 
 _FIRST_CELL = re.compile(r"^(?=```\{code-cell\})", re.MULTILINE)
 _PROMPTS = {"show": "reveal", "hide": "hide"}
-_NEVER_IN_A_CHAPTER = {"authoring", "classroom", "cli", "shipping", "commands", "pages", "site"}
-
-
-def outputs_digest(checkout: Checkout, chapter: str | None) -> str:
-    """Covers all that a cell's output depends on besides its code, which the cache does not see."""
-    package = Path(jaxcourse.__file__).parent
-    others = tuple(name for name in checkout.chapters() if name != chapter)
-    digest = hashlib.sha256(version("jax").encode())
-    for path in sorted(package.rglob("*")):
-        unused = _NEVER_IN_A_CHAPTER & {*path.relative_to(package).parts, path.stem}
-        if path.suffix in (".py", ".toml") and not unused and not path.stem.endswith(others):
-            digest.update(path.read_bytes())
-    sections = [course.sections(c, lang) for c in checkout.chapters() for lang in LANGUAGES]
-    digest.update(repr(sections).encode())
-    return digest.hexdigest()[:12]
 
 
 @dataclass(frozen=True)
@@ -43,7 +24,11 @@ class Pages:
     with_solutions: bool
 
     def _executable(self, source: str, chapter: str | None) -> str:
-        setup = f"import jaxcourse  # {outputs_digest(self.checkout, chapter)}\n%load_ext jaxcourse"
+        if not _FIRST_CELL.search(source):
+            return source
+        # An output depends on the package too, which the cache sees only through this comment.
+        package = digest(kernel_files([chapter] if chapter else []))[:12]
+        setup = f"import jaxcourse  # {package}\n%load_ext jaxcourse"
         setup += f"\njaxcourse.setup(chapter={chapter!r})"
         hidden = f"```{{code-cell}} ipython3\n:tags: [remove-cell]\n\n{setup}\n```\n\n"
         prompts = {f"code_prompt_{k}": text(f"pages.{v}", self.lang) for k, v in _PROMPTS.items()}

@@ -3,13 +3,10 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from html import escape
-from typing import Any
+from collections.abc import Iterable, Sequence
 
-from jaxcourse.classroom.reports.grades import Grade
-from jaxcourse.classroom.reports.pages import page
-from jaxcourse.messages import text
+from jaxcourse.classroom.grades import Grade
+from jaxcourse.classroom.reports.pages import render
 
 
 def file_names(students: Iterable[str]) -> dict[str, str]:
@@ -27,35 +24,7 @@ def file_names(students: Iterable[str]) -> dict[str, str]:
     return {student: f"feedback/{name(student)}.html" for student in plain}
 
 
-def _section(grade: Grade, work: str, lang: str) -> Iterator[str]:
-    def say(key: str, **values: Any) -> str:
-        return f"<p>{escape(text(f'classroom.feedback.{key}', lang, **values))}</p>"
-
-    entry = grade.counted
-    if grade.score is not None:
-        out_of = f" / {entry['max_score']:g}" if "max_score" in entry else ""
-        yield f"<h2>{escape(grade.chapter or work)}: {grade.score:g}{out_of}</h2>"
-    if "score" in entry:
-        yield say("file", source=entry["source"])
-    yield from (say(flag) for flag in grade.flags if flag in ("late", "overridden"))
-    if grade.comment:
-        yield f"<blockquote>{escape(grade.comment)}</blockquote>"
-    for other in grade.entries:
-        if other["status"] == "unreadable":
-            yield say("unreadable", source=other["source"], reason=other["message"])
-        elif other is not entry:
-            yield say("other-file", source=other["source"], score=f"{other['score']:g}")
-    for exercise in entry.get("exercises", ()):
-        earned = exercise["points"] if exercise["passed"] else 0
-        yield f'<p class="points">{earned:g} / {exercise["points"]:g}</p>{exercise["html"]}'
-    if entry.get("notes"):
-        yield f"<h3>{text('classroom.feedback.notes-title', lang)}</h3>{say('notes')}"
-        yield from (f"<pre>{escape(note)}</pre>" for note in entry["notes"])
-
-
 def as_page(grades: Sequence[Grade], work: str) -> str:
     first = grades[0]
-    lang = first.counted["lang"]
     who = f"{first.name} ({first.student})" if first.name else first.student
-    title = text("classroom.feedback.title", lang, student=who)
-    return page(title, lang, (part for grade in grades for part in _section(grade, work, lang)))
+    return render("feedback", first.files[0].lang, student=who, grades=grades, work=work)

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 
-from jaxcourse.classroom.reports import roster
-from jaxcourse.classroom.reports.grades import Grade
-from jaxcourse.classroom.reports.sheets import Sheet, cell, number, tidy
+from jaxcourse.classroom import roster
+from jaxcourse.classroom.grades import Grade
+from jaxcourse.classroom.sheets import Sheet, cell, number, tidy
 from jaxcourse.errors import UsageError
 
 _CANVAS_COLUMN = re.compile(r"(.*) \(\d+\)")
@@ -53,7 +53,7 @@ class Gradebook:
         sheet, remark = deepcopy(self.sheet), "."
         cells = [each for row in sheet.rows for each in row]
         comma = any(re.fullmatch(r"\d+,\d\d?", each) for each in cells)
-        maxima = {g.chapter: g.counted["max_score"] for g in grades if "max_score" in g.counted}
+        maxima = {g.chapter: g.counted.possible for g in grades if g.counted}
         out_of = sum(maxima.values())
         scores = defaultdict(list)
         for grade in grades:

@@ -4,22 +4,22 @@ import re
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from jaxcourse.classroom.marking import Entry
+from jaxcourse.classroom.results import GradedFile
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def as_junit(entries: Sequence[Entry]) -> str:
+def as_junit(files: Sequence[GradedFile]) -> str:
     root = Element("testsuites")
-    for entry in entries:
-        suite = SubElement(root, "testsuite", name=entry["source"])
-        if entry["status"] == "unreadable":
-            case = SubElement(suite, "testcase", classname=entry["student"], name="read")
-            SubElement(case, "error", message=entry["message"])
-        for exercise in entry.get("exercises", ()):
-            case = SubElement(suite, "testcase", classname=entry["student"], name=exercise["name"])
-            if not exercise["passed"]:
-                SubElement(case, "failure", message=exercise["cause"]).text = exercise["message"]
+    for file in files:
+        suite = SubElement(root, "testsuite", name=file.source)
+        if file.status == "unreadable":
+            case = SubElement(suite, "testcase", classname=file.student, name="read")
+            SubElement(case, "error", message=file.message)
+        for exercise in file.exercises:
+            case = SubElement(suite, "testcase", classname=file.student, name=exercise.name)
+            if exercise.cause:
+                SubElement(case, "failure", message=exercise.cause).text = exercise.message
     for parent in [root, *root]:
         for count, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error")):
             parent.set(count, str(len(parent.findall(f".//{tag}"))))

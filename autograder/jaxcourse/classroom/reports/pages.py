@@ -1,20 +1,30 @@
-"""The frame of a feedback page or a class report."""
+"""Renders the templates of a feedback page and a class report. Every value is escaped."""
 
-from collections.abc import Iterable
-from html import escape
-from pathlib import Path
+from functools import partial
+from typing import Any
 
-from jaxcourse.report.html import stylesheet
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from jaxcourse.display.html import stylesheet
+from jaxcourse.messages import inline_html, text
+
+_templates = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters["number"] = lambda value: "" if value is None else f"{value:g}"
+_templates.filters["with_code"] = lambda sentence: Markup(inline_html(sentence))
 
 
-def page(title: str, lang: str, body: Iterable[str]) -> str:
-    style = stylesheet() + (Path(__file__).parent / "pages.css").read_text("utf-8")
-    # Students' text is escaped. The policy is a second line of defence: no script, no request.
-    policy = "default-src 'none'; style-src 'unsafe-inline'"
-    return (
-        f'<!doctype html>\n<html lang="{lang}">\n<meta charset="utf-8">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
-        f"<title>{escape(title)}</title>\n<style>{style}</style>\n"
-        f"<main>\n<h1>{escape(title)}</h1>\n" + "\n".join(body) + "\n</main>\n</html>\n"
-    )
+def say(table: str, lang: str, key: str, /, **values: Any) -> str:
+    return text(f"classroom.{table}.{key}", lang, **values)
+
+
+def render(name: str, lang: str, /, **values: Any) -> str:
+    """In the template, `say` looks in the table of that name in the classroom's messages."""
+    shared = {"lang": lang, "say": partial(say, name, lang), "report_styles": Markup(stylesheet())}
+    return _templates.get_template(f"{name}.html").render(shared | values)

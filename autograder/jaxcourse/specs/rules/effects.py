@@ -11,7 +11,10 @@ from jaxcourse.specs.rules.base import Evidence, Rule, Trial, Violation
 
 
 class OnNumPyInput(Rule):
-    """Called without `jit` on NumPy arrays, the answer leaves them as they were."""
+    """Called without `jit` on NumPy arrays, the answer leaves them as they were.
+
+    >>> rule = OnNumPyInput()
+    """
 
     key = "rules.numpy-input"
 
@@ -28,6 +31,8 @@ class OrderIndependent(Rule):
     """The answer stays right when each `.set` makes its writes in the opposite order.
 
     A CPU happens to write in order, and an accelerator need not.
+
+    >>> rule = OrderIndependent()
     """
 
     key = "rules.order-independent"
@@ -42,10 +47,16 @@ class OrderIndependent(Rule):
 
 
 class Observed(Rule):
-    """A chapter's own rule, for what no single program shows.
+    """A rule of your own, for what no single program shows.
 
-    `probe(answer)` runs beside the answer and returns a dict of plain data. `holds(facts)` judges
-    it. The trap's messages are `shown`, `broken` and `why`, which may quote the facts by name.
+    `probe(answer)` is a module-level function that runs beside the answer, and returns a dict that
+    JSON can hold. `holds(facts)` judges that. The `trap` has the words `shown`, `broken` and `why`,
+    which may quote the facts by name.
+
+    >>> def docstring(answer):
+    ...     return {"doc": answer.__doc__}
+    >>> trap = Chapter("hw").trap("doc", shown="documented", broken="bare", why="It says {doc}.")
+    >>> rule = Observed(docstring, lambda facts: bool(facts["doc"]), trap)
     """
 
     def __init__(

@@ -1,17 +1,22 @@
 """Rules on the compiled program: its size, its constructs, and how often it is compiled."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from jaxcourse.messages import Message
 from jaxcourse.specs import probes
 from jaxcourse.specs.cases import Case, Rng, Trap
-from jaxcourse.specs.exercise import Exercise
+from jaxcourse.specs.exercise import CaseMaker, Exercise
 from jaxcourse.specs.rules.base import CONSTRUCTS, Evidence, Rule, Trial, Violation
 
 
 class NotUnrolled(Rule):
-    """The program grows at most logarithmically. `case(rng, n)` makes an input of size `n`."""
+    """The program grows at most logarithmically. `case(rng, n)` makes an input of size `n`.
+
+    The sizes are 8, 32 and 128, and the answer must be right at the last.
+
+    >>> rule = NotUnrolled(lambda rng, n: Case(floats(rng, n)))
+    """
 
     key = "rules.not-unrolled"
     lesson = "08_loops#unrolling"
@@ -43,8 +48,6 @@ class NotUnrolled(Rule):
 
 
 class _AboutConstruct(Rule):
-    """A `trap` replaces the general reason with the chapter's own."""
-
     cause = "wrong-construct"
 
     def __init__(self, construct: str, trap: Trap | None = None) -> None:
@@ -67,6 +70,13 @@ class _AboutConstruct(Rule):
 
 
 class Uses(_AboutConstruct):
+    """The program has a `construct`: "cond", "loop", "sort", "scatter", "select" or "matmul".
+
+    A `trap` replaces the general reason with its own `why`.
+
+    >>> rule = Uses("cond")
+    """
+
     key = "rules.uses"
 
     def judge(self, evidence: Sequence[Evidence]) -> Violation | None:
@@ -74,6 +84,13 @@ class Uses(_AboutConstruct):
 
 
 class Avoids(_AboutConstruct):
+    """The program lacks a `construct`. The arguments are those of `Uses`.
+
+    Integer indexing has a "select" of its own, and some `jnp` functions have a "loop".
+
+    >>> rule = Avoids("sort")
+    """
+
     key = "rules.avoids"
 
     def judge(self, evidence: Sequence[Evidence]) -> Violation | None:
@@ -83,7 +100,10 @@ class Avoids(_AboutConstruct):
 class CompilesAtMost(Rule):
     """Called without `jit` on each of `calls` in turn, the answer compiles 1 to `limit` programs.
 
-    For an `eager` exercise. The arguments are NumPy arrays, and Python numbers where 0-d.
+    For an `eager` exercise. `calls(rng)` yields cases, whose arguments arrive as NumPy arrays, or
+    Python numbers where 0-d. Each `jnp` call outside `jit` counts. A failure links to `lesson`.
+
+    >>> rule = CompilesAtMost(1, lambda rng: [Case(floats(rng, n)) for n in (2, 3, 5)])
     """
 
     key = "rules.compilations"
@@ -91,7 +111,7 @@ class CompilesAtMost(Rule):
     def __init__(
         self,
         limit: int,
-        calls: Callable[[Rng], Iterable[Case]],
+        calls: CaseMaker,
         lesson: str = "04_tracing#recompiling",
     ) -> None:
         self.limit, self.calls, self.lesson = limit, calls, lesson

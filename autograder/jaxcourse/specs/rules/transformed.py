@@ -1,6 +1,6 @@
 """Rules on an answer under `vmap` and `grad`."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,10 +8,8 @@ import numpy as np
 from jaxcourse import trees
 from jaxcourse.specs import probes
 from jaxcourse.specs.cases import Case, Rng
-from jaxcourse.specs.exercise import Exercise, Function
+from jaxcourse.specs.exercise import CaseMaker, Exercise, Function
 from jaxcourse.specs.rules.base import Rule, Trial, Violation
-
-CaseMaker = Callable[[Rng], Iterable[Case]]
 
 
 def _leaves(tree: Any) -> list[Any]:
@@ -21,7 +19,9 @@ def _leaves(tree: Any) -> list[Any]:
 class UnderVmap(Rule):
     """Right for each example of a batch. `in_axes` has a 0 or a None for each argument.
 
-    The cases hold whole batches. A batched key is given as a list of keys.
+    `cases(rng)` yields whole batches. A batched key is given as a list of keys.
+
+    >>> rule = UnderVmap(lambda rng: [Case(floats(rng, (4, 3)), floats(rng))], in_axes=(0, None))
     """
 
     key = "rules.vmap"
@@ -58,11 +58,13 @@ class UnderVmap(Rule):
 
 
 class Gradient(Rule):
-    """The gradient of the result's sum, in one argument, is finite and equals `derivative`.
+    """On `cases`, the gradient of the result's sum in argument `argnum` equals `derivative`.
 
     `derivative` takes the exercise's arguments. Where it gives NaN, any finite value is right;
     None says that of every entry. With `weighted`, entry i of the flattened result counts i + 1
     times, for results whose plain sum is constant.
+
+    >>> rule = Gradient(lambda rng: [Case(floats(rng, 3))], lambda x: 2 * x)  # for x ** 2
     """
 
     key = "rules.gradient"

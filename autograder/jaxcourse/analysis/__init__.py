@@ -1,0 +1,1 @@
+"""Reads jaxprs: one walker, and the signs of a mistake that it finds."""

@@ -1,0 +1,1 @@
+"""Finds the submitted files in folders and zips, and tells whose they are."""

@@ -1,0 +1,101 @@
+"""CSV as spreadsheets save it, and as they must be given it."""
+
+import csv
+import io
+import math
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from jaxcourse.errors import UsageError
+from jaxcourse.files import encoding_of
+
+# Where the list separator is a semicolon, Excel starts a new cell at one.
+_CELL_START = r"(^|[;\t\r\n])"
+_FORMULA = r"""(?=[\s"]*[=+\-@＝＋－＠'])"""
+
+
+@dataclass
+class Sheet:
+    path: Path
+    rows: list[list[str]]
+    encoding: str
+    delimiter: str
+    newline: str
+
+    def column(self, *names: str, row: int = 0) -> int | None:
+        headers = [tidy(cell).casefold() for cell in self.rows[row]]
+        return next((headers.index(n.casefold()) for n in names if n.casefold() in headers), None)
+
+    def header_row(self, *names: str) -> int | None:
+        """A title may stand above the headers."""
+        rows = range(min(len(self.rows), 10))
+        return next((row for row in rows if self.column(*names, row=row) is not None), None)
+
+    def as_saved(self) -> bytes:
+        return _joined(self.rows, self.delimiter, self.newline).encode(self.encoding)
+
+
+def tidy(cell: str) -> str:
+    return unicodedata.normalize("NFC", cell).strip()
+
+
+def cell(row: Sequence[str], column: int | None) -> str:
+    return tidy(row[column]) if column is not None and column < len(row) else ""
+
+
+def read_sheet(path: Path) -> Sheet:
+    content = path.read_bytes()
+    if content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+        raise UsageError(f"{path} is a workbook; save it as CSV")
+    # Any bytes survive Latin-1, so the sheet can be written back as it was.
+    encoding = encoding_of(content, "latin-1")
+    decoded = re.sub(r"\Asep=.\r?\n", "", content.decode(encoding, "replace"))
+
+    def parse(delimiter: str) -> list[list[str]]:
+        return list(csv.reader(io.StringIO(decoded, newline=""), delimiter=delimiter))
+
+    def fit(delimiter: str) -> tuple[int, int]:
+        """A header has every delimiter that a row has, which a comma in a name does not."""
+        widths = [len(row) for row in parse(delimiter)[:20] if row]
+        return max(((widths.count(w), w) for w in widths if w > 1), default=(0, 0))
+
+    try:
+        delimiter = max(",;\t", key=fit)
+        rows = parse(delimiter)
+    except csv.Error as error:
+        raise UsageError(f"{path} is not a CSV file: {error}") from None
+    if not any(map(any, rows)):
+        raise UsageError(f"{path} is empty")
+    return Sheet(path, rows, encoding, delimiter, "\r\n" if "\r\n" in decoded else "\n")
+
+
+def _joined(rows: Iterable[Sequence[object]], delimiter: str, newline: str) -> str:
+    output = io.StringIO()
+    csv.writer(output, delimiter=delimiter, lineterminator=newline).writerows(rows)
+    return output.getvalue()
+
+
+def for_excel(rows: Iterable[Sequence[object]]) -> bytes:
+    """With a byte-order mark for Hangul, and an apostrophe before text that could be a formula."""
+
+    def guarded(value: object) -> object:
+        return re.sub(_CELL_START + _FORMULA, r"\1'", value) if isinstance(value, str) else value
+
+    guarded_rows = ([guarded(value) for value in row] for row in rows)
+    return _joined(guarded_rows, ",", "\r\n").encode("utf-8-sig", "replace")
+
+
+def unguarded(text: str) -> str:
+    return re.sub(f"{_CELL_START}'{_FORMULA}", r"\1", text)
+
+
+def number(text: str) -> float | None:
+    """A mark, with a decimal point or a decimal comma."""
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        return None
+    return (int(value) if value.is_integer() else value) if math.isfinite(value) else None

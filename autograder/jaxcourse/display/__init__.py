@@ -1,0 +1,24 @@
+"""What a check or an explanation shows, and its two forms: text and HTML."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from jaxcourse.display.html import as_html, for_reader
+from jaxcourse.display.model import Code, Comparison, Report
+from jaxcourse.display.text import as_text
+
+__all__ = ["Code", "Comparison", "Report", "Reported", "as_html", "as_text"]
+
+
+@dataclass(frozen=True, repr=False)
+class Reported:
+    """Prints its report in a terminal, and draws it in a notebook."""
+
+    describe: Callable[[str], Report]
+    lang: str
+
+    def __repr__(self) -> str:
+        return as_text(self.describe(self.lang))
+
+    def _repr_html_(self) -> str:
+        return for_reader(lambda lang: as_html(self.describe(lang)), self.lang)

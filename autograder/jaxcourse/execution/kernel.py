@@ -1,0 +1,96 @@
+"""What runs in a student's kernel. Nothing here is trusted: it only reports programs."""
+
+import builtins
+import codeop
+import json
+import linecache
+import os
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from IPython import get_ipython
+
+import jaxcourse
+from jaxcourse.checking.programs import to_text
+from jaxcourse.checking.reply import Reply
+from jaxcourse.checking.tracing import trace
+from jaxcourse.diagnosis.explanation import Fault
+from jaxcourse.execution.protocol import MIME_TYPE
+from jaxcourse.sandbox.limits import REPLY_BYTES
+
+# The usual imports are there even if the student deleted their cell.
+_namespace: dict[str, Any] = {"__name__": "__main__", "jax": jax, "jnp": jnp, "np": np}
+_compile = codeop.Compile()
+_failed: dict[int, tuple[Fault, Callable[[], None], list[str]]] = {}
+_last_definition: dict[str, int] = {}
+_publish: Callable[..., None]
+
+
+def _ignore(*args: Any, **kwargs: Any) -> None:
+    pass
+
+
+def main(connection_file: str, directory: str | None) -> None:
+    global _publish
+    # ipykernel does without its debugger, which takes longer to import than the rest to start.
+    sys.modules["debugpy"] = None  # type: ignore[assignment]
+    from ipykernel.kernelapp import IPKernelApp
+    from traitlets.config import Config
+
+    config = Config({"HistoryManager": {"enabled": False}})
+    # With no stream class, a flood of prints goes to the null device and not to the grader.
+    app = IPKernelApp.instance(config=config, connection_file=connection_file, outstream_class=None)
+    app.initialize([])
+    publisher = get_ipython().display_pub
+    _publish, publisher.publish = publisher.publish, _ignore
+    vars(jaxcourse).update(
+        dict.fromkeys(("check", "doctor", "picture", "progress", "setup"), _ignore)
+    )
+    builtins.breakpoint = _ignore
+    if directory:
+        os.chdir(directory)
+    app.start()
+
+
+def _report(data: Any) -> None:
+    _publish({MIME_TYPE: json.dumps(data)})
+
+
+def run(number: int, source: str, line: int, defines: list[str]) -> None:
+    filename = f"<statement {number}>"
+    source = "\n" * (line - 1) + source + "\n"
+    linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
+    _last_definition.update(dict.fromkeys(defines, number))
+    _failed.pop(number, None)
+    try:
+        exec(_compile(source, filename, "exec"), _namespace)
+    except BaseException as error:
+        _failed[number] = Fault.from_error(error), lambda: run(number, source, 1, defines), defines
+
+
+def finish(retry: bool) -> None:
+    """Retry definitions that came before what they need, and report what still fails."""
+    while retry:
+        before = len(_failed)
+        for number, (fault, again, defines) in sorted(_failed.items()):
+            is_last = defines and all(_last_definition[name] == number for name in defines)
+            if is_last and fault.error.startswith("NameError"):
+                again()
+        retry = len(_failed) < before
+    _report({number: entry[0].to_data() for number, entry in _failed.items()})
+
+
+def trace_answer(request: dict[str, Any]) -> None:
+    name = request["name"]
+    if name in _namespace:
+        reply = trace(_namespace[name], request)
+    else:
+        reply = Reply(fault=Fault("missing"))
+    data = reply.to_data(to_text)
+    if len(json.dumps(data)) > REPLY_BYTES:
+        data = Reply(fault=Fault("program-failed", "the program is too large")).to_data(to_text)
+    _report(data)

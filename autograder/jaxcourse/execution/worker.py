@@ -1,0 +1,48 @@
+"""The process that compiles and runs students' programs. It runs none of their Python."""
+
+import json
+import re
+from functools import lru_cache
+from multiprocessing.connection import Listener
+from typing import Any
+
+from jaxcourse import trees
+from jaxcourse.checking.programs import LocalRunner, ProgramFailed, from_text, run_jobs
+from jaxcourse.diagnosis.frames import summary
+from jaxcourse.sandbox.limits import REPLY_BYTES
+
+_CALLS_PYTHON = re.compile(r"custom_call @\S*(callback|python)", re.I)
+
+
+@lru_cache(maxsize=256)
+def _load(content: str) -> Any:
+    program = from_text(content)
+    # An honest export has no callback. A forged one could carry any pointer.
+    if _CALLS_PYTHON.search(program.mlir_module()):
+        raise ProgramFailed("program-failed", "the program calls back into Python")
+    return program
+
+
+def _answer(request: dict[str, Any]) -> dict[str, Any]:
+    programs = [_load(content) for content in request["programs"]]
+    if "jobs" not in request:
+        outline = LocalRunner().outline(programs[0])
+        return {"operations": outline.operations, "constructs": sorted(outline.constructs)}
+    jobs = [(programs[number], trees.from_data(inputs)) for number, inputs in request["jobs"]]
+    outputs = run_jobs(jobs, request["x64"])
+    if sum(array.nbytes for arrays in outputs for array in arrays) > REPLY_BYTES // 4:
+        raise ProgramFailed("program-failed", "the result is too large")
+    return {"outputs": trees.to_data(outputs)}
+
+
+def main(address: str) -> None:
+    with Listener(address) as listener, listener.accept() as connection:
+        while True:
+            request = json.loads(connection.recv_bytes())
+            try:
+                reply = _answer(request)
+            except ProgramFailed as failure:
+                reply = {"error": failure.fault.error}
+            except Exception as error:
+                reply = {"error": summary(error)}
+            connection.send_bytes(json.dumps(reply).encode())

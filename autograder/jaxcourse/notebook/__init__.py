@@ -1,1 +1,0 @@
-"""What a learner sees in a notebook: pictures, progress, and errors explained."""

@@ -1,0 +1,1 @@
+"""Starts processes quickly, and confines them. It knows nothing of exercises."""

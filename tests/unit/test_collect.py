@@ -1,0 +1,46 @@
+"""Which statement's failure costs which answer, with no kernel."""
+
+import json
+from types import SimpleNamespace
+
+import pytest
+from jaxcourse.checking.reply import Outcome, Reply
+from jaxcourse.diagnosis.explanation import Fault
+from jaxcourse.execution.collect import collect
+from jaxcourse.execution.nbval_run import Progress
+from jaxcourse.execution.statements import split
+
+TRACED = json.dumps(Reply([Outcome()]).to_data(str))
+
+
+def collected(name, code, run_cells):
+    plan = SimpleNamespace(exercise=SimpleNamespace(name=name), request={})
+    return collect(split(code), [plan], run_cells, 1)
+
+
+@pytest.mark.parametrize(
+    ("last", "cause"),
+    [
+        ("with_entry = nothing", "definition-failed"),
+        ("if a:\n    with_entry = abs\n    nothing", None),
+        ("with a:\n    with_entry = abs\n    nothing", None),
+    ],
+)
+def test_an_earlier_definition_does_not_stand_in_for_one_that_failed(last, cause):
+    def run_cells(cells, statements):
+        raised = json.dumps({1: Fault("exception", "NameError: nothing").to_data()})
+        return Progress([None] * statements + [raised, TRACED])
+
+    reply = collected("with_entry", f"with_entry = abs\n{last}", run_cells).replies["with_entry"]
+    assert (reply.fault and reply.fault.cause) == cause
+
+
+def test_a_statement_that_kills_the_kernel_is_left_out_of_the_next_run():
+    def run_cells(cells, statements):
+        if any("die()" in cell for cell in cells):
+            return Progress([None], "crashed")
+        return Progress([None] * statements + ["{}", TRACED])
+
+    found = collected("f", "x = 1\ndie()\nf = abs", run_cells)
+    assert found.replies["f"].fault is None
+    assert [(f.cause, f.line.code) for f in found.faults.values()] == [("crashed", "die()")]

@@ -1,0 +1,43 @@
+"""Splitting a student's cells into statements."""
+
+import random
+
+import pytest
+from coursework import cells
+from jaxcourse.execution.statements import split
+
+
+@pytest.mark.parametrize(
+    ("cell", "sources"),
+    [
+        ("!pip install jax\n%matplotlib inline\nx = 1", ["x = 1"]),
+        ("pip install jax\nfiles = !ls\njnp.sum?\nx = 1", ["x = 1"]),
+        ("if a:\n    !ls\nx = 1", ["if a:\n    pass", "x = 1"]),
+        ("!ls\ny = (a\n% 2\n!= 0)", ["y = (a\n% 2\n!= 0)"]),
+        ("%%time\nx = 1\n%time y = 2", ["x = 1", "y = 2"]),
+        ("%%bash\nx=1", []),
+        ('"""# Prose"""\njaxcourse.check("f", f)\nget_ipython().system("ls")', []),
+        ("a = '한글'; b = 2", ["a = '한글'", "b = 2"]),
+        ("  x = 1\r\n  y = 2", ["x = 1", "y = 2"]),
+        ("@jit\ndef f():\n    return 1\nf()", ["@jit\ndef f():\n    return 1", "f()"]),
+        ('x = """\n!not a magic\ndef f(:\n"""\n1 +', ['x = """\n!not a magic\ndef f(:\n"""']),
+    ],
+)
+def test_what_is_run(cell, sources):
+    assert [statement.source for statement in split(cell) if not statement.error] == sources
+
+
+def test_damage_to_one_function_never_costs_another():
+    functions = [cell for cell in cells("solutions", "02_at") if cell.startswith("def ")]
+    names = [next(iter(split(function)[0].defines)) for function in functions]
+    rng = random.Random(0)
+    for _ in range(200):
+        victim = rng.randrange(len(functions))
+        source = functions[victim]
+        at = rng.randrange(4, len(source))
+        damaged = (
+            source[:at] + rng.choice(["(", "]", "'", '"""', "\n", "\0", ":", "\t"]) + source[at:]
+        )
+        script = "\n\n".join([*functions[:victim], damaged, *functions[victim + 1 :]])
+        whole = {name for s in split(script) if not s.error for name in s.defines}
+        assert whole >= set(names) - {names[victim]}, damaged
