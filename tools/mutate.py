@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from coursework import ROOT, chapter_name, grade, is_plain_python, write_notebook
-from jaxcourse.authoring import solutions
+from jaxcourse.authoring import exercise_source
 from jaxcourse.authoring.sources import Checkout
 from jaxcourse.content import registry
 
@@ -89,7 +89,7 @@ def mutants(source: str) -> dict[str, str]:
 
 def survivors(chapter: str, only: list[str], folder: Path) -> tuple[int, list[tuple[str, str]]]:
     """One notebook holds a mutant of each exercise, every one with the others' true solutions."""
-    written = solutions.read(Checkout(ROOT), "en", chapter)
+    written = exercise_source.read(Checkout(ROOT), "en", chapter)
     rounds: dict[int, dict[str, tuple[str, str]]] = {}
     for exercise in written.exercises:
         name = exercise.name

@@ -14,7 +14,9 @@ from typing import Any, ParamSpec, TypeVar
 import jax
 import jax.numpy as jnp
 import numpy as np
-from jax import lax
+
+# Bound now: a learner may replace `jax.jit` later.
+from jax import export, jit, lax, make_jaxpr
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -83,11 +85,11 @@ def self_test() -> list[str]:
 
 def _traced(function: Callable[[Any], Any]) -> Any:
     # A new function each time, so that JAX does not answer from its cache.
-    return jax.jit(lambda x: function(x)).trace(_SAMPLE)
+    return jit(lambda x: function(x)).trace(_SAMPLE)
 
 
 def _exported(function: Callable[[Any], Any]) -> Any:
-    return jax.export.export(jax.jit(function))(_SAMPLE)
+    return export.export(jit(function))(_SAMPLE)
 
 
 @contextmanager
@@ -161,7 +163,7 @@ def scatters_reversed() -> Iterator[None]:
 
 def _sees_each(watch: Any) -> bool:
     with watch(_WATCHABLE) as used:
-        jax.make_jaxpr(lambda x: [call(x) for _, call in _WATCHABLE.values()])(_SAMPLE)
+        make_jaxpr(lambda x: [call(x) for _, call in _WATCHABLE.values()])(_SAMPLE)
     return used == set(_WATCHABLE)
 
 
@@ -194,7 +196,7 @@ def _listen() -> None:
 
 def _counts_one(count: Any) -> bool:
     with count() as compiled:
-        jax.jit(_sets_rows)(jax.device_put(_SAMPLE))
+        jit(_sets_rows)(jax.device_put(_SAMPLE))
     return compiled == [_sets_rows.__name__]
 
 

@@ -11,6 +11,7 @@ import pytest
 from coursework import ROOT, command, exercise_count
 from jaxcourse.authoring.sources import Checkout
 from jaxcourse.authoring.sync import sync
+from jaxcourse.errors import UsageError
 
 GUIDE = (ROOT / "docs/authoring.md").read_text("utf-8")
 SPEC, ANSWERS = "autograder/jaxcourse/content/ch02_at/spec.py", "tests/answers/ch02_at.py"
@@ -79,7 +80,7 @@ def test_the_guide_can_be_followed_to_the_letter(checkout):
         (SPEC, "def swap(", "def exchange(", f"{SPEC}: needs a spec for the exercise swap"),
         (SPEC, "def swap(", "def exchange(", f"{ENGLISH}: the spec has exchange"),
         (SPEC, "def swap(x", "def swap(v", f"{ENGLISH}: swap needs its signature"),
-        (SPEC, '"chains"', '"chain"', f"{SPEC}: the lesson of swap must be a section"),
+        (SPEC, '"chains"', '"chain"', f"{SPEC}: the lesson of swap must be a label"),
         (SPEC, "out[i] = 1", "out[n] = 1", f"{SPEC}: the cases or reference of unit_vector fail"),
         (SPEC, '"same-index"', '"equal"', f"{KOREAN}: needs a block `:::{{trap}} equal`"),
         (SPEC, '"same-index"', '"equal"', f"{ENGLISH}: has words for the trap same-index"),
@@ -87,6 +88,8 @@ def test_the_guide_can_be_followed_to_the_letter(checkout):
         (KOREAN, "\nwhen: ", "\nif: ", f"{KOREAN}: needs a block `:::{{trap}} same-index`"),
         (KOREAN, ":::{hint}", ":::{tip}", f"{KOREAN}: swap needs 3 :::{{hint}} blocks"),
         (ENGLISH, ">>> swap", "swap", f"{ENGLISH}: swap needs an example"),
+        (SPEC, "def swap(", "def histogram(", "03_scatter_gather already has an exercise named"),
+        (ANSWERS, "(x, i, j):", "(x, i, j)", f"{ANSWERS}: line "),
         (ANSWERS, '@right("swap")', "", f"{ANSWERS}: swap needs a right answer"),
     ],
 )
@@ -104,6 +107,21 @@ def test_a_chapter_with_no_working_spec_fails_the_check(checkout, content, compl
     (checkout / SPEC).write_text(content) if content else (checkout / SPEC).unlink()
     done = command("sync", "02_at", "--check", cwd=checkout)
     assert done.returncode and complaint in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "complaint"),
+    [
+        (ENGLISH, "[solution]", "[soluton]", f"{ENGLISH}: unit_vector has the tag soluton"),
+        (ENGLISH, "(swap)=\n", "", f"{ENGLISH} lacks the section (swap)="),
+        (KOREAN, "(swap)=\n", "", f"{KOREAN} lacks the section (swap)="),
+        (ENGLISH, "\nwhy: ", "\n", f"{ENGLISH}, trap same-index: write each sentence"),
+    ],
+)
+def test_a_page_that_cannot_be_read_is_named(checkout, path, old, new, complaint):
+    edit(checkout / path, old, new)
+    with pytest.raises(UsageError, match=re.escape(complaint)):
+        sync(Checkout(checkout), ["02_at"], write=False, accept=False)
 
 
 @pytest.mark.parametrize("tool", ["seeds", "mutate"])

@@ -1,6 +1,5 @@
 """Which statement's failure costs which answer, with no kernel."""
 
-import json
 from types import SimpleNamespace
 
 import pytest
@@ -8,9 +7,10 @@ from jaxcourse.checking.reply import Outcome, Reply
 from jaxcourse.diagnosis.explanation import Fault
 from jaxcourse.execution.collect import collect
 from jaxcourse.execution.nbval_run import Progress
+from jaxcourse.execution.protocol import encode
 from jaxcourse.execution.statements import split
 
-TRACED = json.dumps(Reply([Outcome()]).to_data(str))
+TRACED = encode(Reply([Outcome()]))
 
 
 def collected(name, code, run_cells):
@@ -28,7 +28,7 @@ def collected(name, code, run_cells):
 )
 def test_an_earlier_definition_does_not_stand_in_for_one_that_failed(last, cause):
     def run_cells(cells, statements):
-        raised = json.dumps({1: Fault("exception", "NameError: nothing").to_data()})
+        raised = encode({1: Fault("exception", "NameError: nothing")})
         return Progress([None] * statements + [raised, TRACED])
 
     reply = collected("with_entry", f"with_entry = abs\n{last}", run_cells).replies["with_entry"]

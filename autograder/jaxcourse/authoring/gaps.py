@@ -1,36 +1,20 @@
 """What a chapter's files lack, or disagree on. Each finding names the file to mend."""
 
 import ast
-import runpy
-import traceback
 from collections import Counter
 from collections.abc import Iterator
 
-from jaxcourse.authoring import solutions
+from jaxcourse.authoring import exercise_source
 from jaxcourse.authoring.sources import Checkout
 from jaxcourse.checking import soundness
-from jaxcourse.errors import UsageError
-from jaxcourse.exercise_texts import ChapterText, ExerciseText
+from jaxcourse.content import registry
+from jaxcourse.exercise_texts import ChapterText, ExerciseText, stored
 from jaxcourse.messages import LANGUAGES
 from jaxcourse.specs import Chapter, Observed
+from jaxcourse.specs.loading import load_chapter
 
 _HINTS = 3
 _ANSWERS = {"right": (1, "a right answer written another way"), "wrong": (2, "two wrong answers")}
-
-
-def _load_spec(checkout: Checkout, name: str) -> Chapter:
-    """The checkout's own, which need not be the one that is installed."""
-    path = checkout.content(name) / "spec.py"
-    try:
-        chapter = runpy.run_path(str(path)).get("chapter")
-    except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)
-        where = "".join([f", line {f.lineno}" for f in frames if f.filename == str(path)][-1:])
-        reason = f"{type(error).__name__}: {error}"
-        raise UsageError(f"{checkout.name_of(path)}{where}: {reason}") from None
-    if not isinstance(chapter, Chapter) or chapter.name != name:
-        raise UsageError(f'{checkout.name_of(path)} must define chapter = Chapter("{name}")')
-    return chapter
 
 
 def _in_section(section: ExerciseText, signature: str) -> Iterator[str]:
@@ -69,19 +53,27 @@ def _in_spec(checkout: Checkout, chapter: Chapter, written: ChapterText) -> Iter
     yield from (f"needs a spec for the exercise {name}" for name in asked if name not in declared)
     if declared != asked and set(declared) == set(asked):
         yield f"its exercises must come once each, in this order: {', '.join(asked)}"
+    others = (name for name in registry.chapter_names() if name != chapter.name)
+    taken = {each.name: name for name in others for each in stored(name, "en").exercises}
+    yield from (f"{taken[n]} already has an exercise named {n}" for n in declared if n in taken)
     for exercise in chapter.exercises:
         yield from soundness.faults(exercise, 0, lambda trap: written.traps.get(trap.name))
     lessons = [(each.name, each.lesson) for each in chapter.exercises]
     for name, lesson in lessons + [(t.name, t.lesson) for t in chapter.traps if t.lesson]:
         page, _, label = lesson.partition("#")
         if page not in checkout.chapters() or label not in checkout.sections("en", page):
-            yield f"the lesson of {name} must be a section of the book, and {lesson} is none"
+            yield f"the lesson of {name} must be a label in book/en/{page}.md, not {label!r}"
 
 
 def _in_answers(source: str, chapter: Chapter) -> Iterator[str]:
+    try:
+        tree = ast.parse(source)
+    except SyntaxError as error:
+        yield f"line {error.lineno}: {error.msg}"
+        return
     counts = Counter(
         (node.func.id, node.args[0].value)
-        for node in ast.walk(ast.parse(source))
+        for node in ast.walk(tree)
         if isinstance(node, ast.Call) and isinstance(node.func, ast.Name)
         if node.args and isinstance(node.args[0], ast.Constant)
     )
@@ -96,8 +88,11 @@ def gaps(checkout: Checkout, name: str) -> list[str]:
     needed = [*(folder / file for file in ("spec.py", "picture.py", "picture.toml")), answers]
     if absent := [path for path in needed if not path.exists()]:
         return [f"{checkout.name_of(path)} is missing" for path in absent]
-    chapter = _load_spec(checkout, name)
-    texts = {lang: solutions.read(checkout, lang, name) for lang in LANGUAGES}
+    # The checkout's own, which need not be the one that is installed.
+    chapter = load_chapter(folder / "spec.py", "jaxcourse_draft")
+    if chapter.name != name:
+        return [f'{checkout.name_of(needed[0])} must define chapter = Chapter("{name}")']
+    texts = {lang: exercise_source.read(checkout, lang, name) for lang in LANGUAGES}
     found = {
         f"solutions/{lang}/{name}.md": _in_text(each, chapter, texts["en"])
         for lang, each in texts.items()

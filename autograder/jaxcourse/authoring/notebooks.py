@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from jaxcourse.authoring import markup, solutions
+from jaxcourse.authoring import exercise_source, markup
 from jaxcourse.authoring.sources import HEADING, Checkout
 from jaxcourse.errors import UsageError
 from jaxcourse.exercise_texts import ChapterText, file_name
@@ -88,7 +88,7 @@ class Notebooks:
 
     @cached_property
     def texts(self) -> ChapterText:
-        return solutions.read(self.checkout, self.lang, self.chapter, self._plain)
+        return exercise_source.read(self.checkout, self.lang, self.chapter, self._plain)
 
     def exercises(self, *, solved: bool) -> str:
         lang, opening = self.lang, self.texts.opening

@@ -36,9 +36,10 @@ def align(name: str, english: str, korean: str, stamps: str | None, accept: bool
     """
     sources, targets = _sections(english), _sections(korean)
     if list(sources) != list(targets):
-        problems = [f"it lacks the section ({label})=" for label in sources if label not in targets]
-        problems += [f"the English lacks ({label})=" for label in targets if label not in sources]
-        raise UsageError(f"{name}: {'; '.join(problems) or 'its sections are in another order'}")
+        lacking = [(name, label) for label in sources if label not in targets]
+        lacking += [(name.replace("/ko/", "/en/"), each) for each in targets if each not in sources]
+        said = "; ".join(f"{path} lacks the section ({label})=" for path, label in lacking)
+        raise UsageError(said or f"{name}: its sections are in another order than the English")
     old = json.loads(stamps)["sections"] if stamps else {}
     new, stale = {}, []
     for label, source in sources.items():

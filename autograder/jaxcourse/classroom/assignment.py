@@ -3,15 +3,12 @@
 import difflib
 import hashlib
 import math
-import sys
 import tomllib
-import traceback
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from jaxcourse.content import registry
@@ -20,6 +17,7 @@ from jaxcourse.files import decode
 from jaxcourse.messages import LANGUAGES
 from jaxcourse.specs import Chapter
 from jaxcourse.specs.exercise import PRIVATE_MODULE, Exercise
+from jaxcourse.specs.loading import load_chapter
 
 FORMAT = 1
 _SETTINGS = {"format": int, "title": str, "lang": str, "seed": int, "private": str}
@@ -68,26 +66,14 @@ def _settings(path: Path) -> dict[str, Any]:
 
 
 def _load_private(path: Path) -> Chapter:
-    module = sys.modules[PRIVATE_MODULE] = ModuleType(PRIVATE_MODULE)
-    module.__file__ = str(path)
-    source = decode(path.read_bytes())
-    try:
-        exec(compile(source, path, "exec"), vars(module))
-    except Exception as error:
-        lines = [
-            f.lineno for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)
-        ]
-        where = f", line {lines[-1]}" if lines else ""
-        raise UsageError(f"{path}{where}: {type(error).__name__}: {error}") from None
-    if not isinstance(getattr(module, "chapter", None), Chapter):
-        raise UsageError(f'{path} must define chapter = Chapter("a name")')
-    for trap in module.chapter.traps:
+    chapter = load_chapter(path, PRIVATE_MODULE)
+    for trap in chapter.traps:
         if "why" not in trap.words:
             raise UsageError(f"{path}: the trap {trap.name} needs when=... and why=...")
-    for exercise in module.chapter.exercises:
+    for exercise in chapter.exercises:
         if registry.find(exercise.name):
             raise UsageError(f"{path}: the course already has an exercise named {exercise.name}")
-    return module.chapter
+    return chapter
 
 
 def _choose(name: str, own: Chapter, path: Path) -> Exercise:

@@ -21,7 +21,7 @@ def sync(
     for name in synced.changed:
         print(f"{'out of date' if check else 'wrote'}: {name}")
     for name in synced.stale:
-        print(f"the English changed: rewrite {name}, or pass --accept")
+        print(f"the English changed: rewrite {name}, or run `jaxcourse sync --accept`")
     for gap in synced.gaps:
         print(gap)
     if synced.stale or synced.gaps or (check and synced.changed):

@@ -1,7 +1,6 @@
 """Turns an exception into its cause, the learner's line, the reason and the fix."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
 from jaxcourse import course
 from jaxcourse.diagnosis import causes, frames
@@ -22,6 +21,10 @@ class Fault:
     line: Line | None = None
     subject: str = ""
 
+    def __post_init__(self) -> None:
+        # One that a student's process sent may be of any length.
+        vars(self).update(error=self.error[:400], subject=self.subject[:200])
+
     @classmethod
     def from_error(cls, error: BaseException) -> "Fault":
         line, operation = None, Operation()
@@ -32,16 +35,6 @@ class Fault:
         cause = recognise(error, operation)
         subject = suspect(cause, describe(error), operation) if cause else ""
         return cls(cause or "exception", frames.summary(error), line, subject)
-
-    def to_data(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def from_data(cls, data: dict[str, Any]) -> "Fault":
-        line = data["line"]
-        if line is not None:
-            line = Line(int(line["number"]), str(line["function"])[:100], str(line["code"])[:200])
-        return cls(str(data["cause"]), str(data["error"])[:400], line, str(data["subject"])[:200])
 
     def quoted_line(self, lang: str) -> Code | None:
         if self.line is None:

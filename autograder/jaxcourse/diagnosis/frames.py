@@ -17,13 +17,16 @@ class Line:
     function: str
     code: str
 
+    def __post_init__(self) -> None:
+        vars(self).update(function=self.function[:100], code=self.code[:200])
+
 
 def is_learners(filename: str) -> bool:
     return not (filename.startswith(_LIBRARY_FOLDERS) or _LIBRARY_PATTERN.search(filename))
 
 
 def line_at(filename: str, number: int, function: str) -> Line:
-    return Line(number, function, linecache.getline(filename, number).strip()[:200])
+    return Line(number, function, linecache.getline(filename, number).strip())
 
 
 def learners_entry(error: BaseException) -> TracebackType | None:

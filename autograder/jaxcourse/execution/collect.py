@@ -1,6 +1,5 @@
 """Gets a reply for every answer out of a submission, going on past whatever kills its kernel."""
 
-import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -11,10 +10,10 @@ from jaxcourse.checking.reply import Reply
 from jaxcourse.diagnosis.explanation import Fault
 from jaxcourse.diagnosis.frames import Line
 from jaxcourse.execution.nbval_run import Progress
+from jaxcourse.execution.protocol import decode
 from jaxcourse.execution.statements import Statement
 
 _CALL = "__import__('sys').modules['jaxcourse.execution.kernel']."
-_MALFORMED = (ValueError, TypeError, KeyError, AttributeError, IndexError, RecursionError)
 # Each lost statement costs a time-out and a restart. After this many, less and less is run.
 _PATIENCE = 4
 _BLOCK = re.compile(r"(if|try|with)\b")
@@ -30,7 +29,7 @@ class Collected:
 
 def _line(statement: Statement, number: int) -> Line:
     code = statement.source.split("\n")[number - statement.line]
-    return Line(number, "<module>", code.strip()[:200])
+    return Line(number, "<module>", code.strip())
 
 
 def _worth_running(statement: Statement, losses: int, wanted: set[str]) -> bool:
@@ -39,21 +38,6 @@ def _worth_running(statement: Statement, losses: int, wanted: set[str]) -> bool:
     if losses >= 2 * _PATIENCE:
         return statement.declares or bool(statement.defines & wanted)
     return losses < _PATIENCE or bool(statement.defines)
-
-
-def _read_reply(report: str | None) -> Reply:
-    try:
-        return Reply.from_data(json.loads(report or ""))
-    except _MALFORMED:
-        return Reply(fault=Fault("crashed"))
-
-
-def _read_faults(report: str | None, numbers: Sequence[int]) -> dict[int, Fault]:
-    try:
-        reported = json.loads(report or "")
-        return {n: Fault.from_data(reported[str(n)]) for n in numbers if str(n) in reported}
-    except _MALFORMED:
-        return {}
 
 
 def _cells(statements: Mapping[int, Statement], requests: Sequence[Any], retry: bool) -> list[str]:
@@ -119,8 +103,15 @@ def collect(
             collected.replies |= {plan.exercise.name: Reply(fault=fault) for plan in pending}
         else:
             raised, *reports = progress.reports[len(numbers) :]
-            collected.faults = _read_faults(raised, numbers)
-            replies = [*map(_read_reply, reports), Reply(fault=fault)]
+            collected.faults = {
+                n: fault
+                for n, fault in decode(raised, dict[int, Fault], {}).items()
+                if n in runnable
+            }
+            replies = [
+                *(decode(r, Reply, Reply(fault=Fault("crashed"))) for r in reports),
+                Reply(fault=fault),
+            ]
             collected.replies |= {
                 p.exercise.name: t for p, t in zip(pending, replies, strict=False)
             }

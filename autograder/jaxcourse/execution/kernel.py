@@ -2,7 +2,6 @@
 
 import builtins
 import codeop
-import json
 import linecache
 import os
 import sys
@@ -15,11 +14,10 @@ import numpy as np
 from IPython import get_ipython
 
 import jaxcourse
-from jaxcourse.checking.programs import to_text
 from jaxcourse.checking.reply import Reply
 from jaxcourse.checking.tracing import trace
 from jaxcourse.diagnosis.explanation import Fault
-from jaxcourse.execution.protocol import MIME_TYPE
+from jaxcourse.execution.protocol import MIME_TYPE, encode
 from jaxcourse.sandbox.limits import REPLY_BYTES
 
 # The usual imports are there even if the student deleted their cell.
@@ -57,7 +55,7 @@ def main(connection_file: str, directory: str | None) -> None:
 
 
 def _report(data: Any) -> None:
-    _publish({MIME_TYPE: json.dumps(data)})
+    _publish({MIME_TYPE: encode(data)})
 
 
 def run(number: int, source: str, line: int, defines: list[str]) -> None:
@@ -81,7 +79,7 @@ def finish(retry: bool) -> None:
             if is_last and fault.error.startswith("NameError"):
                 again()
         retry = len(_failed) < before
-    _report({number: entry[0].to_data() for number, entry in _failed.items()})
+    _report({number: entry[0] for number, entry in _failed.items()})
 
 
 def trace_answer(request: dict[str, Any]) -> None:
@@ -90,7 +88,6 @@ def trace_answer(request: dict[str, Any]) -> None:
         reply = trace(_namespace[name], request)
     else:
         reply = Reply(fault=Fault("missing"))
-    data = reply.to_data(to_text)
-    if len(json.dumps(data)) > REPLY_BYTES:
-        data = Reply(fault=Fault("program-failed", "the program is too large")).to_data(to_text)
-    _report(data)
+    if len(report := encode(reply)) > REPLY_BYTES:
+        report = encode(Reply(fault=Fault("program-failed", "the program is too large")))
+    _publish({MIME_TYPE: report})

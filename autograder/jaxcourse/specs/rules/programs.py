@@ -19,6 +19,7 @@ class NotUnrolled(Rule):
     """
 
     key = "rules.not-unrolled"
+    cause = "unrolled-loop"
     lesson = "08_loops#unrolling"
     SIZES = (8, 32, 128)
     # A library may take a longer route on longer input; a loop adds 96 steps or more.
@@ -40,7 +41,7 @@ class NotUnrolled(Rule):
         if large - medium <= 2 * max(medium - small, 0) + self._SLACK:
             return None
         sizes = {"small": self.SIZES[0], "large": self.SIZES[-1]}
-        return Violation("unrolled-loop", self.message("grows", few=small, many=large, **sizes))
+        return Violation(self.cause, self.message("grows", few=small, many=large, **sizes))
 
     def blame(self, trial: Trial, actual: Any) -> Violation:
         why = Message("check.why.wrong-values")

@@ -10,7 +10,7 @@ from jaxcourse.errors import UsageError
 from jaxcourse.exercise_texts import Cell, ChapterText, ExerciseText, Passage, Words
 
 Prose = Callable[[str], str]
-# Each is "markdown", "code", "starter" or "solution", with its source.
+# Each is "markdown", "code" or a cell's tag, with its source.
 Pieces = list[tuple[str, str]]
 _WORDS = re.compile(r"([\w-]+): (.+(?:\n +\S.*)*)\n?")
 
@@ -21,8 +21,7 @@ def _sections(checkout: Checkout, lang: str, chapter: str) -> Iterator[tuple[str
     pieces: Pieces = []
     for cell in checkout.cells("solutions", lang, chapter):
         if cell.cell_type != "markdown":
-            kind = next((tag for tag in tags(cell) if tag in ("starter", "solution")), "code")
-            pieces.append((kind, cell.source))
+            pieces.append((",".join(tags(cell)) or "code", cell.source))
             continue
         before, *rest = HEADING.split(cell.source)
         pieces.append(("markdown", before if pieces else before.partition("\n")[2]))
@@ -46,6 +45,10 @@ def _passage(label: str, title: str, pieces: Pieces, prose: Prose, path: str) ->
         if kind in ("starter", "solution"):
             answers[kind] = source
             continue
+        if kind not in ("markdown", "code"):
+            raise UsageError(
+                f"{path}: {label} has the tag {kind}; the tags are starter and solution"
+            )
         for name in ("hint", "why", "trap") if kind == "markdown" else ():
             source, found = markup.take(name, source)
             blocks[name] += found
