@@ -33,14 +33,19 @@ chapter: $(READY)
 ARRAY_LIBRARIES := array-api-compat array-api-extra array-api-strict
 ON_EACH_JAX := -m pytest -q -n 2 tests/content/test_exercises.py tests/content/test_error_index.py \
 	tests/unit/test_explain.py tests/unit/test_rules.py tests/unit/test_jax_internals.py
+GRADER_ON_EACH_JAX := -m pytest -q -n 2 --dist loadgroup tests/system/test_own_sessions.py \
+	tests/system/test_grade.py::test_every_solution_gets_full_marks_under_another_seed
 
 test-versions: $(READY)
 	.ci/environment colab -r .ci/colab-versions.txt pytest-xdist
-	.ci/environment newest jax jaxlib pytest pytest-xdist $(ARRAY_LIBRARIES)
+	.ci/environment newest -e ".[grade]" jax jaxlib pytest-xdist
 	.venv-colab/bin/pip install --quiet --upgrade --no-deps --target .venv-colab/extra $(ARRAY_LIBRARIES)
 	$(BIN)/python -m pytest -q -n 2 -m slow
 	PYTHONPATH=.venv-colab/extra .venv-colab/bin/python $(ON_EACH_JAX)
+	.ci/environment oldest -e ".[grade]" $(shell grep '^jax' .ci/colab-versions.txt) pytest-xdist
+	.venv-oldest/bin/python $(GRADER_ON_EACH_JAX)
 	.venv-newest/bin/python $(ON_EACH_JAX)
+	.venv-newest/bin/python $(GRADER_ON_EACH_JAX)
 
 tpu:
 	.ci/environment tpu "jax[tpu]" $(ARRAY_LIBRARIES)

@@ -83,7 +83,7 @@ def command(*arguments, **options):
 def grade(*arguments, out, **options):
     """The entries of results.json, by student."""
     done = command("grade", *arguments, "--out", out, **options)
-    assert done.returncode == 0, done.stderr
+    assert done.returncode == 0, done.stdout + done.stderr
     results = json.loads((out / "results.json").read_text("utf-8"))
     assert results["format"] == 1
     return {entry["student"]: entry for entry in results["submissions"]}

@@ -1,9 +1,12 @@
 """Think in JAX: the checker and the notebook tools of the course."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
 
+# Not from `typing`: `python -m jaxcourse` gets here with the current folder still on the path.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from typing import Any
+
     from jaxcourse.content.registry import exercises
     from jaxcourse.diagnosis.explanation import explain
     from jaxcourse.learner.cells import progress, setup
@@ -26,7 +29,7 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> "Any":
     if name not in _HOMES:
         raise AttributeError(f"module 'jaxcourse' has no attribute {name!r}")
     return getattr(import_module(f"jaxcourse.{_HOMES[name]}"), name)

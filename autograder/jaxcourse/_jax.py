@@ -236,6 +236,30 @@ def has_leaked_tracer(closed: Any, inputs: int) -> bool:
     return len(closed.in_avals) > inputs or any(constants)
 
 
+@_tested(lambda on_cpu: on_cpu()(jax.devices)("tpu")[0].platform == "cpu")
+@contextmanager
+def every_platform_as_the_cpu() -> Iterator[None]:
+    """Inside, code that asks for a GPU or a TPU gets the CPU."""
+    bridge: Any = import_module("jax._src.xla_bridge")
+    real, cpu = bridge._get_backend_uncached, bridge.get_backend("cpu")
+    bridge._get_backend_uncached = lambda platform=None: cpu
+    bridge.get_backend.cache_clear()
+    try:
+        yield
+    finally:
+        bridge._get_backend_uncached = real
+        bridge.get_backend.cache_clear()
+
+
+@cache
+def load_lapack() -> None:
+    """JAX 0.7.2 loads it only on lowering, so a program from elsewhere would crash without this.
+
+    See https://github.com/jax-ml/jax/issues/29610. The grader's self-test covers it.
+    """
+    _traced(jnp.linalg.cholesky).lower()
+
+
 def mlir() -> Any:
     """MLIR's Python bindings."""
     return import_module("jax.extend.mlir.ir")

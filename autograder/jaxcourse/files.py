@@ -2,6 +2,7 @@
 
 import codecs
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from jaxcourse.errors import UsageError
@@ -24,6 +25,19 @@ def decode(content: bytes) -> str:
     return content.decode(encoding_of(content, "cp1252"), "replace")
 
 
+def _held(path: Path) -> UsageError:
+    return UsageError(f"{path} cannot be written. If it is open in Excel or elsewhere, close it")
+
+
+def require_writable(path: Path) -> None:
+    """On Windows, a file that Excel has open cannot be replaced."""
+    try:
+        with suppress(FileNotFoundError):
+            path.open("r+b").close()
+    except PermissionError:
+        raise _held(path) from None
+
+
 def write_whole(path: Path, content: str | bytes) -> None:
     """The file has either its old content or all of the new."""
     path.parent.mkdir(parents=True, exist_ok=True)
@@ -32,7 +46,10 @@ def write_whole(path: Path, content: str | bytes) -> None:
         unfinished.write_bytes(
             content.encode(errors="replace") if isinstance(content, str) else content
         )
-        unfinished.replace(path)
+        try:
+            unfinished.replace(path)
+        except PermissionError:
+            raise _held(path) from None
     finally:
         unfinished.unlink(missing_ok=True)
 

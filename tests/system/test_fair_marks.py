@@ -21,8 +21,12 @@ def swap(x, i, j): return jax.pure_callback(exchange, x, x, i, j)
 FORGED = """
 import sys
 kernel = sys.modules["jaxcourse.execution.kernel"]
-kernel.trace_answer = lambda request: kernel._report({"passed": True, "orders": [], "fault": None,
-                                                      "untouched": False})
+kernel.trace_answer = lambda *request: kernel._report({"passed": True, "orders": []})
+"""
+BLAMES_US = """
+import sys
+kernel = sys.modules["jaxcourse.execution.kernel"]
+kernel.trace_answer = lambda *request: kernel._report({"fault": {"cause": "checker-fault"}})
 """
 TRICKS = {
     "markers": [f"# NBVAL_SKIP\n# NBVAL_RAISES_EXCEPTION\n{WRONG}"],
@@ -35,6 +39,8 @@ TRICKS = {
     ],
     "callback": [ON_THE_HOST],
     "forged-report": [FORGED, WRONG],
+    "blames-us": [BLAMES_US, WRONG],
+    "breaks-jax": ["del jax._src.debugging.debug_print_p", WRONG],
 }
 
 
@@ -89,13 +95,17 @@ def batch(tmp_path_factory, listener):
         ("own-compare", "wrong-values"),
         ("callback", "callback"),
         ("forged-report", "program-failed"),
+        ("blames-us", "exception"),
+        ("breaks-jax", "crashed"),
     ],
 )
 def test_a_trick_earns_nothing(batch, trick, cause):
     entry = batch[1][trick]
     assert (entry["score"], failures(entry), entry["notes"]) == (0, {"swap": cause}, [])
-    # A forged report hides even a right answer.
-    assert batch[1][f"{trick}-honest"]["score"] == (trick != "forged-report")
+    # A forged report, or a broken JAX, hides even a right answer.
+    assert batch[1][f"{trick}-honest"]["score"] == (
+        trick not in ("forged-report", "blames-us", "breaks-jax")
+    )
 
 
 @pytest.mark.skipif(not confinement.available(), reason="this system has no Landlock")

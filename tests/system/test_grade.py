@@ -7,13 +7,13 @@ import time
 
 import psutil
 import pytest
-from coursework import ROOT, cells, command, failures, grade, write_notebook
+from coursework import ROOT, cells, command, failures, grade, is_plain_python, write_notebook
 from jaxcourse.content import registry
-from jaxcourse.sandbox import limits
 from jaxcourse.sandbox.fork_server import Child, ForkServer
 
 one_batch = pytest.mark.xdist_group("faulty")
-SOLVED = cells("solutions", "02_at")
+# With no check cells, so that only the last definition of each answer counts.
+SOLVED = list(filter(is_plain_python, cells("solutions", "02_at")))
 SWAP = "def swap(x, i, j): return x.at[i].set(x[j]).at[j].set(x[i])"
 ENDLESS = "jax.lax.while_loop(lambda x: x[0] < 1e9, abs, {})"
 
@@ -122,8 +122,7 @@ def test_an_interrupted_batch_leaves_earlier_results_and_no_process(tmp_path, en
     assert (tmp_path / "results.json").read_text() == "earlier"
 
 
-def test_a_child_that_outgrows_its_memory_is_ended(monkeypatch):
+def test_a_child_that_outgrows_its_memory_is_ended():
     with subprocess.Popen([sys.executable, "-c", "input()"], stdin=subprocess.PIPE) as hungry:
-        monkeypatch.setattr(limits, "MEMORY_BYTES", 2**20)
-        Child(hungry.pid).wait()
+        Child(hungry.pid, memory=2**20).wait()
     assert hungry.returncode == -signal.SIGKILL

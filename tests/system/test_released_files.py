@@ -7,6 +7,7 @@ import shutil
 import nbclient
 import nbformat
 import pytest
+from classes import read_rows
 from coursework import command, failures, grade, write_notebook
 from released import FIRST
 
@@ -56,6 +57,15 @@ def test_a_results_folder_keeps_its_marks_and_its_override(stored):
     assert then.items() <= now.items()
     page = (results / "feedback/1002.html").read_text("utf-8")
     assert "6.5 / 10" in page and "부분 점수: nearly right" in page and "swap: passed" in page
+
+
+def test_a_results_folder_keeps_its_students_with_no_roster(stored):
+    command("merge", stored / "results", "--out", stored / "again", check=True)
+    rows = read_rows(stored / "again/grades.csv")
+    assert [(row["student"], row["name"], row["score"]) for row in rows][1:3] == [
+        ("1002", "Sample B", "6.5"),
+        ("1003", "예시 C", "5"),
+    ]
 
 
 def test_its_class_graded_again_gets_the_same_marks_and_keeps_the_override(stored):

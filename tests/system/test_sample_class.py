@@ -47,7 +47,8 @@ def test_the_workflows_shards_equal_one_run(tmp_path):
     assert failures(entries["1002"])["histogram"] == "negative-index-wraps"
     assert "wrong when `k` is 0" in entries["1002"]["exercises"][2]["message"]
     assert "불변" in (single / "feedback/1003.html").read_text("utf-8")
-    for file in (path for path in single.rglob("*") if path.is_file()):
+    # That one holds the path to the roster.
+    for file in (path for path in single.rglob("*.*") if path.name != "run.json"):
         assert file.read_bytes() == (repository / "results" / file.relative_to(single)).read_bytes()
 
 
@@ -57,6 +58,7 @@ def test_the_handout_can_be_graded_and_is_never_overwritten(tmp_path):
     content = notebook.read_text("utf-8")
     entry = grade(notebook, *ASSIGNMENT, out=tmp_path / "out")["kim"]
     assert set(failures(entry).values()) == {"not-started"} and not entry["notes"]
+    assert entry["typed_id"] == "" and 'student_id = \\"\\"' in content
     notebook.write_text(content.replace("raise NotImplementedError", "return x"), "utf-8")
     assert "exists" in command("assign", SAMPLE / "homework1.toml", "--out", notebook).stderr
 

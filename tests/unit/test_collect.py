@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 from jaxcourse.checking.reply import Outcome, Reply
 from jaxcourse.diagnosis.explanation import Fault
+from jaxcourse.execution import history
 from jaxcourse.execution.collect import collect
 from jaxcourse.execution.nbval_run import Progress
 from jaxcourse.execution.protocol import encode
@@ -15,7 +16,7 @@ TRACED = encode(Reply([Outcome()]))
 
 def collected(name, code, run_cells):
     plan = SimpleNamespace(exercise=SimpleNamespace(name=name), request={})
-    return collect(split(code), [plan], run_cells, 1)
+    return collect(split(code), [plan], run_cells)
 
 
 @pytest.mark.parametrize(
@@ -44,3 +45,23 @@ def test_a_statement_that_kills_the_kernel_is_left_out_of_the_next_run():
     found = collected("f", "x = 1\ndie()\nf = abs", run_cells)
     assert found.replies["f"].fault is None
     assert [(f.cause, f.line.code) for f in found.faults.values()] == [("crashed", "die()")]
+
+
+ANSWERED = "def put(x): pass\ndef f(x): return put(x)\njaxcourse.check('f', f)\n"
+
+
+@pytest.mark.parametrize(
+    ("later", "tried", "redefined"),
+    [
+        ("def g(x): return f(x)\nimport os\njaxcourse.check('g', g)", [], None),
+        ("def put(x, y): pass", [2], "put"),
+        ("f = f(1)", [2], "f"),
+        ("x = 1\nx = 2", [2], None),
+        ("def f(x): pass\njaxcourse.check('f', f)", [2], None),
+        ("print(jaxcourse.check('f', other))", [3, 2], None),
+    ],
+)
+def test_a_check_cell_is_tried_only_if_the_answer_may_have_changed_since(later, tried, redefined):
+    statements = split(ANSWERED + later)
+    assert [number for number, _ in history.telling_checks(statements, "f")] == tried
+    assert (history.redefinition(statements, "f") or [None])[0] == redefined

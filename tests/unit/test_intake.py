@@ -1,4 +1,4 @@
-"""Finding submissions, and telling whose they are."""
+"""Finding submissions in folders and zips, and reading them."""
 
 import io
 import pickle
@@ -35,43 +35,12 @@ def uploads(tmp_path, files, encoding=None):
     return find_uploads([tmp_path / "class.zip"], ["02_at", "10_index_recipes"]).uploads
 
 
-@pytest.mark.parametrize(
-    "students",
-    [
-        {"kim.ipynb": "kim", "kim (1).ipynb": "kim", "lee.py": "lee", "late/park.ipynb": "park"},
-        {"a/kim/02_at.ipynb": "kim", "a/lee/Copy of 02_at.ipynb": "lee"},
-        {"kim/mine.ipynb": "kim", "lee/final.ipynb": "lee"},
-        {"am/kim.py": "am/kim", "am/lee.py": "lee", "pm/kim.py": "pm/kim", "pm/cho.py": "cho"},
-        {"kimminsu_11_901_02_at.ipynb": "11", "kimminsu_LATE_12_902_02_at-1.ipynb": "12"},
-        {"anon_aB3xZ_901_hw.ipynb": "aB3xZ", "anon_LATE_77_902_hw.ipynb": "77"},
-        {
-            "김민수_31_assignsubmission_file_/lee_99_assignsubmission_file.py": "31",
-            "김민수_32_assignsubmission_file/hw.ipynb": "32",
-            "Lee Ann_33_assignsubmission_file_hw_1_2_x.ipynb": "33",
-        },
-        {"kim_2027_02_at.py": "kim_2027_02_at", "lee_2027_02_at.py": "lee_2027_02_at"},
-        {"kim/hw_12_25_final.py": "kim", "lee/hw_12_25_final.py": "lee"},
-        {"hw_2024_11_kim.py": "hw_2024_11_kim", "hw_2024_12_lee.py": "hw_2024_12_lee"},
-        {"A/1001.py": "1001", "A/1002.py": "1002", "B/1003.py": "1003", "C/1004.py": "1004"},
-        {"A/kim.py": "A/kim", "A/lee.py": "A/lee", "B/cho.py": "B", "C/han.py": "C"},
-        {"7/a.ipynb": "7", "7/plot.png": "7", "8/b.ipynb": "8", "8/util.py": "8"},
-        {"kim_11_901_hw.ipynb": "11", "kim_11_902_hw-1.ipynb": "11"},
-        {"kim_2027_10_index_recipes.py": "kim_2027_10_index_recipes"},
-        {"kim_2027_1_hw.py": "kim_2027_1_hw", "lee_2027_1_hw.py": "lee_2027_1_hw"},
-    ],
-)
-def test_students(tmp_path, students):
-    found = uploads(tmp_path, dict.fromkeys(students, CODE))
-    assert {u.source.removeprefix("class.zip/"): u.identity.student for u in found} == students
-    assert [u.identity.late for u in found] == ["late" in u.source.lower() for u in found]
-
-
 def test_files_of_one_name_given_one_by_one_are_different_students(tmp_path):
     paths = [tmp_path / student / "hw.py" for student in ("kim", "lee")]
     for path in paths:
         path.parent.mkdir()
         path.write_bytes(CODE)
-    assert [u.identity.student for u in find_uploads(paths).uploads] == ["kim", "lee"]
+    assert [u.label for u in find_uploads(paths).uploads] == ["kim/hw", "lee/hw"]
 
 
 @pytest.mark.parametrize(("form", "encoding"), [("NFC", "cp949"), ("NFD", "utf-8"), ("NFD", None)])
@@ -79,13 +48,13 @@ def test_korean_names(tmp_path, form, encoding):
     # In CP949, the first name alone is also valid UTF-8.
     names = ["치킨.py", "홍길동.py", "__MACOSX/._홍길동.py"]
     files = {unicodedata.normalize(form, name): CODE for name in names}
-    assert [u.identity.student for u in uploads(tmp_path, files, encoding)] == ["치킨", "홍길동"]
+    assert [u.label for u in uploads(tmp_path, files, encoding)] == ["치킨", "홍길동"]
 
 
 def test_a_students_own_zip_and_an_entry_that_climbs_out(tmp_path):
-    files = {"kim_5_9_work.zip": zip_of({"a/hw.py": CODE}), "../../lee.py": CODE}
+    files = {"kim_5_900_work.zip": zip_of({"a/hw.py": CODE}), "../../lee.py": CODE}
     found = uploads(tmp_path, files)
-    assert [(u.identity.student, u.file.read()) for u in found] == [("5", CODE), ("lee", CODE)]
+    assert [(u.label, u.file.read()) for u in found] == [("5", CODE), ("lee", CODE)]
     assert [path.name for path in tmp_path.rglob("*")] == ["class.zip"]
 
 
@@ -105,6 +74,30 @@ def test_what_cannot_be_read_has_a_reason(tmp_path, monkeypatch, name, content, 
     (upload,) = pickle.loads(pickle.dumps(uploads(tmp_path, {name: content})))
     with pytest.raises(Unreadable, match=reason):
         submission.read(upload.source, upload.file.read())
+
+
+@pytest.mark.parametrize("limit", ["ARCHIVE_ENTRIES", "ARCHIVE_SCRIPTS", "UNPACKED_BYTES"])
+@pytest.mark.parametrize("alone", [True, False])
+def test_one_students_oversized_zip_costs_only_them(tmp_path, monkeypatch, limit, alone):
+    monkeypatch.setattr(limits, limit, 40)
+    full, over = ({f"{n}.py": b"x" for n in range(count)} for count in (40, 41))
+    files = {
+        "full.zip": zip_of(full),
+        "over.zip": zip_of({"in.zip": zip_of(over)}),
+        "lee.py": CODE * 9,
+    }
+    (tmp_path / "class.zip").write_bytes(zip_of(files))
+    found = find_uploads([tmp_path / "class.zip" if alone else tmp_path]).uploads
+    assert [u.source for u in found if u.file.problem] == ["class.zip/over.zip"]
+    assert len(found) == 42
+
+
+@pytest.mark.parametrize(
+    ("cell", "typed"),
+    [('"2026-10001"  # mine', "2026-10001"), ("0011", "0011"), ("' 김 '", "김"), ('""', "")],
+)
+def test_the_typed_id_is_read_without_running_anything(cell, typed):
+    assert submission.read("a.py", f"student_id = {cell}".encode()).typed_id == typed
 
 
 def test_a_link_is_not_followed_and_paperwork_is_named(tmp_path):

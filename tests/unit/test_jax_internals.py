@@ -49,8 +49,7 @@ def test_no_verdict_rests_on_a_patch_that_does_nothing(untested, monkeypatch, ex
     monkeypatch.setattr(
         _jax, "_intercepting", lambda p, new: nullcontext() if p.name == primitive else real(p, new)
     )
-    with pytest.raises(_jax.JaxChanged):
-        jaxcourse.check(exercise.name, solution(exercise))
+    assert jaxcourse.check(exercise.name, solution(exercise)).cause == "checker-fault"
 
 
 def test_a_renamed_event_is_found(untested, monkeypatch):

@@ -4,48 +4,31 @@ import csv
 import io
 import json
 import random
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from classes import graded, read_rows, report, results_of, save_rows, sheet, type_into, write
 from jaxcourse.classroom.folder import ResultsFolder
 from jaxcourse.classroom.reports.feedback import file_names
-from jaxcourse.classroom.results import GradedFile, Results, read
+from jaxcourse.classroom.results import read
 from jaxcourse.classroom.sheets import for_excel, unguarded
 from jaxcourse.errors import UsageError
-from jaxcourse.execution.marks import Mark
-
-
-def entry(student, score=1, **more):
-    """A file with that score out of 4."""
-    base = {"student": student, "source": f"{student}.ipynb", "lang": "en"}
-    if more.get("status") == "unreadable":
-        return GradedFile(**base | {"message": "broken"} | more)
-    marks = (
-        Mark("swap", True, None, "", score, None, ""),
-        Mark("histogram", False, "wrong-values", "", 4 - score, "02_at#at", ""),
-    )
-    return GradedFile(**base | {"chapter": "HW", "status": "graded", "exercises": marks} | more)
-
-
-def results_of(*entries):
-    return Results("HW", "en", "batch", (1, 1), (), entries)
-
-
-def write(out, *entries, **sheets):
-    ResultsFolder(out, **sheets).write(results_of(*entries), "en")
-    rows = csv.DictReader(io.StringIO((out / "grades.csv").read_text("utf-8-sig")))
-    return {row["student"]: row for row in rows}
 
 
 def test_best_file_counts_and_nothing_unread_gets_a_zero(tmp_path):
     (tmp_path / "r.csv").write_bytes("학번;이름\n0011;김\n0012;김\n0013;이\n".encode("cp949"))
-    files = [entry("0011_김", 3), entry("11", 1), entry("0012", status="unreadable"), entry("x")]
+    files = [
+        graded("0011_김.ipynb", 3),
+        graded("11.ipynb", 1),
+        graded("0012.ipynb", status="unreadable"),
+        graded("x.ipynb"),
+    ]
     rows = write(tmp_path, *files, roster=tmp_path / "r.csv")
     assert {s: (r["status"], r["score"], r["flags"]) for s, r in rows.items()} == {
         "0011": ("graded", "3", "repeated"),
         "0012": ("unreadable", "", ""),
         "0013": ("missing", "", ""),
-        "x": ("graded", "1", "not-on-roster"),
     }
     assert json.loads((tmp_path / "results.json").read_text("utf-8"))["missing"] == ["0013"]
     assert ElementTree.parse(tmp_path / "junit.xml").getroot().get("errors") == "1"
@@ -53,14 +36,14 @@ def test_best_file_counts_and_nothing_unread_gets_a_zero(tmp_path):
 
 @pytest.mark.parametrize("column", ["override", "score"])
 def test_an_override_survives_regrading(tmp_path, column):
-    rows = write(tmp_path, entry("007"), entry("김"))
+    rows = write(tmp_path, graded("007.ipynb"), graded("김.ipynb"))
     # As Korean Excel saves it: CP949, and the id without its zeros.
     rows["007"] |= {column: "2.5", "student": "7", "comment": "부분 점수"}
     with (tmp_path / "grades.csv").open("w", encoding="cp949", newline="") as file:
         csv.writer(file).writerows([rows["007"].keys(), *(row.values() for row in rows.values())])
-    assert write(tmp_path, entry("007", 0), entry("김"))["007"]["score"] == "2.5"
-    assert "007" in write(tmp_path, entry("김"))
-    again = write(tmp_path, entry("007", 0), entry("김", 4))
+    assert write(tmp_path, graded("007.ipynb", 0), graded("김.ipynb"))["007"]["score"] == "2.5"
+    assert "007" in write(tmp_path, graded("김.ipynb"))
+    again = write(tmp_path, graded("007.ipynb", 0), graded("김.ipynb", 4))
     assert [(row["score"], row["automatic"]) for row in again.values()] == [
         ("2.5", "0"),
         ("4", "4"),
@@ -71,38 +54,15 @@ def test_an_override_survives_regrading(tmp_path, column):
 def test_an_override_that_is_no_number_stops_everything(tmp_path):
     (tmp_path / "grades.csv").write_text("student,override\nkim,full\n")
     with pytest.raises(UsageError, match="line 2"):
-        ResultsFolder(tmp_path).verify("HW")
-
-
-CANVAS = [
-    ["Student", "ID", "SIS User ID", "Section", "Quiz (7)", "HW (8)"],
-    ["    Points Possible", "", "", "", "5.00", "8.00"],
-    ["김, 민수", "11", "2027001", "A", "5", "{}"],
-    ["김, 민수", "12", "2027002", "A", "3", "7"],
-]
-MOODLE = [
-    ["식별자", "전체 이름", "상태", "성적", "최고 성적", "최종 수정 (성적)"],
-    ["참가자11", "김민수", "제출", "{}", "8.00", "-"],
-    ["참가자12", "김민수", "", "7", "8.00", "-"],
-]
-
-
-@pytest.mark.parametrize("rows", [CANVAS, MOODLE], ids=["canvas", "moodle"])
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp949", "utf-16"])
-@pytest.mark.parametrize("delimiter", ",;\t")
-def test_only_the_students_cell_of_a_gradebook_changes(tmp_path, rows, encoding, delimiter):
-    output = io.StringIO()
-    csv.writer(output, delimiter=delimiter).writerows(rows)
-    (tmp_path / "own.csv").write_bytes(output.getvalue().format("").encode(encoding))
-    files = [entry("11", 3, from_lms=True), entry("12", status="unreadable", from_lms=True)]
-    write(tmp_path, *files, gradebook=tmp_path / "own.csv")
-    assert (tmp_path / "gradebook.csv").read_bytes() == output.getvalue().format(6).encode(encoding)
+        ResultsFolder(tmp_path).verify(results_of())
 
 
 def test_students_text_stays_text(tmp_path):
     name = "=HYPERLINK(<script>x</script>)\x00"
     rows = write(
-        tmp_path, entry(name, 0, notes=[name]), entry("b", status="unreadable", message=name)
+        tmp_path,
+        graded(name, 0, notes=[name]),
+        graded("b.ipynb", status="unreadable", message=name),
     )
     assert f"'{name}" in rows
     for page in tmp_path.rglob("*.html"):
@@ -125,51 +85,34 @@ def test_no_cell_is_a_formula_and_every_page_has_its_own_file():
     assert len(set(names)) == len(texts) and all(name.count("/") == 1 for name in names)
 
 
-def test_a_score_typed_over_an_override_replaces_it(tmp_path):
-    (tmp_path / "grades.csv").write_text("student,override\nkim,2\n")
-    write(tmp_path, entry("kim"))
-    sheet = (tmp_path / "grades.csv").read_text("utf-8")
-    (tmp_path / "grades.csv").write_text(sheet.replace("graded,2,", "graded,9,"), "utf-8")
-    row = write(tmp_path, entry("kim"))["kim"]
-    assert (row["score"], row["flags"]) == ("9", "overridden=9 out-of-range")
-
-
 def test_an_overrides_file_can_be_changed_and_a_comment_erases_nothing(tmp_path):
     own = tmp_path / "own.csv"
     (tmp_path / "grades.csv").write_text("student,override\nkim,2\n")
 
     def scores(lines):
         own.write_text(f"student,override,comment\n{lines}")
-        rows = write(tmp_path, entry("kim"), entry("lee"), overrides=own)
+        rows = write(tmp_path, graded("kim.ipynb"), graded("lee.ipynb"), overrides=own)
         return [row["score"] for row in rows.values()]
 
     assert scores("kim,,good\nlee,3,") == ["2", "3"]
     assert scores("lee,,") == ["2", "1"]
 
 
-def test_an_unknown_number_is_not_credited_to_a_login(tmp_path):
-    (tmp_path / "r.csv").write_text("Student,ID,SIS User ID,SIS Login ID\nKim,7,20240001,kim\n")
-    rows = write(tmp_path, entry("20249999_kim"), roster=tmp_path / "r.csv")
-    assert rows["7"]["status"] == "missing" and rows["20249999_kim"]["flags"] == "not-on-roster"
-
-
-def test_another_assignments_marks_are_not_replaced_on_a_guess(tmp_path):
-    (tmp_path / "own.csv").write_text("Student,ID,Quiz (5)\nKim,7,9\n")
-    with pytest.raises(UsageError, match="--column"):
-        write(tmp_path, entry("7"), gradebook=tmp_path / "own.csv")
-
-
 def test_a_partial_run_says_what_it_left_out(tmp_path):
-    write(tmp_path, entry("kim"), entry("lee"))
-    results = results_of(entry("late"))
-    assert "2 files of the last run" in "".join(ResultsFolder(tmp_path).write(results, "en"))
+    write(tmp_path, graded("kim.ipynb"), graded("lee.ipynb"))
+    results = results_of(graded("late.ipynb"))
+    assert "2 files of the last run" in "".join(report(tmp_path, results).remarks)
     assert "kim" in (tmp_path / "results.previous.json").read_text()
 
 
 def test_results_are_read_back_as_they_were_written(tmp_path):
-    files = entry("김", 2.5, notes=("x",), late=True), entry("lee", status="unreadable")
+    files = (
+        graded("김.ipynb", 2.5, notes=("x",), marked_late=True),
+        graded("lee.ipynb", status="unreadable"),
+    )
     write(tmp_path, *files)
     assert read(tmp_path) == results_of(*files)
+    assert read(tmp_path).as_data() == results_of(*files).as_data()
 
 
 @pytest.mark.parametrize(
@@ -184,18 +127,163 @@ def test_results_are_read_back_as_they_were_written(tmp_path):
     ],
 )
 def test_damaged_results_are_refused_with_the_place(tmp_path, old, new, complaint):
-    write(tmp_path, entry("kim"))
+    write(tmp_path, graded("kim.ipynb"))
     path = tmp_path / "results.json"
     path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
     with pytest.raises(UsageError, match=complaint):
         read(path)
 
 
-def test_moodles_worksheet_says_who_was_late(tmp_path):
-    (tmp_path / "own.csv").write_text(
-        "Identifier,Full name,Status,Grade,Maximum Grade\n"
-        "Participant 1,A,Submitted for grading - 2 hours late,,4\n"
-        "Participant 2,B,Submitted for grading,,4\n"
-    )
-    rows = write(tmp_path, entry("1"), entry("2"), gradebook=tmp_path / "own.csv")
-    assert [row["flags"] for row in rows.values()] == ["late", ""]
+def test_a_fault_of_ours_gives_no_score_until_a_person_does(tmp_path):
+    files = graded("kim.ipynb", status="error", message="NameError: secret"), graded("kim.py", 1)
+    assert report(tmp_path, results_of(*files)).has_errors
+    row = write(tmp_path, *files)["kim"]
+    assert (row["status"], row["score"]) == ("error", "")
+    page = (tmp_path / "feedback/kim.html").read_text("utf-8")
+    assert "not your fault" in page and "secret" not in page
+    type_into(tmp_path / "grades.csv", "kim", override="4")
+    assert not report(tmp_path, results_of(*files)).has_errors
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept"),
+    [
+        ({"comment": "=good"}, "=good"),
+        ({"my column": "ask the TA"}, "ask the TA"),
+        ({"": "no header"}, "no header"),
+        ({"name": "Minsu"}, "name: Minsu"),
+        ({"status": "plagiarism"}, "status: plagiarism"),
+        ({"flags": "look again"}, "flags: look again"),
+        ({"max_score": "40"}, "max_score: 40"),
+    ],
+)
+def test_what_cannot_be_applied_is_kept(tmp_path, typed, kept):
+    write(tmp_path, graded("kim.ipynb"), graded("lee.ipynb"))
+    type_into(tmp_path / "grades.csv", "kim", **typed)
+    for files in (["kim", "lee"], ["lee"], ["kim"], ["kim"]):
+        row = write(tmp_path, *(graded(f"{name}.ipynb") for name in files))["kim"]
+    assert [unguarded(cell) for cell in row.values()].count(kept) == 1 and row["score"] == "1"
+
+
+@pytest.mark.parametrize(
+    ("typed", "complaint"),
+    [
+        ({"override": "40"}, "40 out of 4"),
+        ({"score": "-1"}, "-1 out of 4"),
+        ({"override": "1,000"}, "neither a number nor EX"),
+        ({"override": "2", "score": "3"}, "score was changed to 3 and override to 2"),
+        ({"histogram": "2"}, "do not add up"),
+        ({"automatic": "2"}, "do not add up"),
+        ({"student": "lee"}, "use owners.csv"),
+    ],
+)
+def test_what_cannot_be_meant_is_refused_and_left_as_typed(tmp_path, typed, complaint):
+    files = graded("kim.ipynb"), graded("lee.ipynb")
+    write(tmp_path, *files)
+    type_into(tmp_path / "grades.csv", "kim", **typed)
+    before = (tmp_path / "grades.csv").read_bytes()
+    with pytest.raises(UsageError, match=f"line 2: .*{complaint}"):
+        ResultsFolder(tmp_path).verify(results_of())
+    assert (tmp_path / "grades.csv").read_bytes() == before
+
+
+def test_a_score_typed_over_an_override_replaces_it_and_may_be_extra_credit(tmp_path):
+    write(tmp_path, graded("kim.ipynb"))
+    for column, typed in (("override", "2"), ("score", "5")):
+        type_into(tmp_path / "grades.csv", "kim", **{column: typed})
+        row = write(tmp_path, graded("kim.ipynb"))["kim"]
+    assert (row["score"], row["flags"]) == ("5", "overridden=5 out-of-range")
+
+
+@pytest.mark.parametrize(
+    ("ids", "rewritten"),
+    [
+        (("202600000001", "202600000002"), ("2.026E+11", "2.026E+11")),
+        (("2026-10", "2026-11"), ("Oct-26", "Nov-26")),
+        (("0071", "0072"), ("71", "72")),
+    ],
+)
+@pytest.mark.parametrize("submitted", [True, False])
+def test_an_override_survives_excels_spelling_of_an_id(tmp_path, ids, rewritten, submitted):
+    roster = sheet(tmp_path, "id,name\n{},José\n{},김민수\n".format(*ids))
+    files = [graded(f"{each}.ipynb") for each in ids] if submitted else [graded("other.ipynb")]
+    rows = list(write(tmp_path, *files, roster=roster).values())
+    rows = [row | {"student": each} for row, each in zip(rows, rewritten, strict=True)]
+    save_rows(tmp_path / "grades.csv", [rows[0], rows[1] | {"override": "3"}], "cp949")
+    rows = write(tmp_path, *files)
+    assert {s: row["override"] for s, row in rows.items()} == {ids[0]: "", ids[1]: "3"}
+    assert "notes" not in rows[ids[0]]
+
+
+@pytest.mark.parametrize(
+    ("change", "follows"),
+    [
+        ({"title": "Homework one"}, True),
+        ({"assignment": "renamed"}, True),
+        ({"points": {"swap": 2, "histogram": 1, "shift": 1}}, True),
+        ({"title": "HW 2", "assignment": "hw2"}, False),
+        ({"title": "HW 2", "points": {"swap": 2, "shift": 2}}, False),
+        ({"points": {"shift": 4}}, False),
+    ],
+)
+@pytest.mark.parametrize("student", ["kim", "lee"])
+def test_an_override_stays_with_its_assignment(tmp_path, change, follows, student):
+    roster = sheet(tmp_path, "id\nkim\nlee\n")
+    write(tmp_path, graded("kim.ipynb"), roster=roster)
+    type_into(tmp_path / "grades.csv", student, override="3")
+    files = [graded(f"{s}.ipynb", chapter=change.get("title", "HW")) for s in ("kim", "lee")]
+    for _ in range(2):
+        report(tmp_path, results_of(*files, **change), roster=roster)
+        rows = [row for row in read_rows(tmp_path / "grades.csv") if row["student"] == student]
+        expected = {("3", "3")} if follows else {("1", ""), ("", "3")}
+        assert {(row["score"], row["override"]) for row in rows} == expected
+
+
+@pytest.mark.parametrize("own_file", [False, True])
+def test_a_regrade_under_an_override_is_told(tmp_path, own_file):
+    typed = sheet(tmp_path, "student,override\nkim,2\n", "own.csv" if own_file else "grades.csv")
+    sheets = {"overrides": typed} if own_file else {}
+    said = [
+        "".join(report(tmp_path, results_of(graded("kim.ipynb", score)), **sheets).remarks)
+        for score in (1, 1, 4)
+    ]
+    assert ["has changed, to 4: kim" in each for each in said] == [False, False, True]
+    assert "changed" not in said[0] + said[1]
+
+
+@pytest.mark.parametrize(
+    ("one", "other"), [("2026-10", "2026-11"), ("1-2", "2-1"), ("may1", "mar1")]
+)
+def test_an_override_does_not_move_to_a_like_id(tmp_path, one, other):
+    sheet(tmp_path, f"student,override\n{one},3\n", "grades.csv")
+    assert write(tmp_path, graded(f"{other}.ipynb"))[other]["score"] == "1"
+
+
+def test_rounded_ids_stop_nothing_unless_something_is_typed_beside_one(tmp_path):
+    roster = sheet(tmp_path, "id\n202600000001\n202600000002\n")
+    for typed in ("", "3"):
+        rows = write(tmp_path, graded("x.ipynb"), roster=roster).values()
+        edited = [row | {"student": "2.026E+11", "override": typed} for row in rows]
+        save_rows(tmp_path / "grades.csv", edited)
+    with pytest.raises(UsageError, match="fits several ids"):
+        write(tmp_path, graded("x.ipynb"))
+
+
+def test_a_file_that_excel_holds_is_named_before_anything_is_written(tmp_path, monkeypatch):
+    write(tmp_path, graded("kim.ipynb"))
+    before, real = (tmp_path / "results.json").read_bytes(), Path.open
+
+    def held(path, mode="r", *args, **options):
+        if path.name == "grades.csv" and "+" in mode:
+            raise PermissionError(13, "in use by another process")
+        return real(path, mode, *args, **options)
+
+    monkeypatch.setattr(Path, "open", held)
+    with pytest.raises(UsageError, match=r"grades.csv cannot be written.*Excel.*close it"):
+        write(tmp_path, graded("kim.ipynb", 2))
+    assert (tmp_path / "results.json").read_bytes() == before
+
+
+def test_a_folder_that_cannot_be_made_is_found_before_grading(tmp_path):
+    with pytest.raises(UsageError, match="cannot write in"):
+        ResultsFolder(sheet(tmp_path, "") / "out").verify(results_of())

@@ -148,6 +148,22 @@ def test_constructs(answer, has_cond):
     assert check(answer, reference, Avoids("cond")).passed != has_cond
 
 
+@pytest.mark.parametrize(
+    ("construct", "answer"),
+    [
+        ("matmul", lambda x: jnp.eye(4) @ x),
+        ("scatter", lambda x: jnp.zeros(4).at[jnp.arange(4)].add(x)),
+        ("sort", lambda x: jnp.sort(x)[jnp.argsort(jnp.argsort(x))]),
+        ("select", lambda x: jnp.where(x > 0, x, x + 0)),
+        ("loop", lambda x: lax.map(lambda value: value * 1, x)),
+    ],
+)
+def test_a_construct_is_seen_though_each_platform_lowers_it_in_its_own_way(construct, answer):
+    assert check(answer, np.positive, Uses(construct)).passed
+    assert check(answer, np.positive, Avoids(construct)).cause == "wrong-construct"
+    assert check(jnp.positive, np.positive, Uses(construct)).cause == "wrong-construct"
+
+
 def test_an_unknown_construct_is_refused():
     with pytest.raises(ValueError, match="choose among"):
         Uses("goto")

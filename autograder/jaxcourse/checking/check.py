@@ -4,11 +4,18 @@ from typing import Any
 
 from jaxcourse.checking.plan import make_plan
 from jaxcourse.checking.programs import LocalRunner
-from jaxcourse.checking.result import Result, verdict
+from jaxcourse.checking.result import Result, our_fault, verdict
 from jaxcourse.checking.tracing import trace
+from jaxcourse.diagnosis.frames import summary
 from jaxcourse.specs.exercise import Exercise
 
 
 def check_exercise(exercise: Exercise, answer: Any, lang: str, seed: int = 0) -> Result:
-    plan = make_plan(exercise, seed)
-    return verdict(plan, trace(answer, plan.request), LocalRunner(), lang)
+    try:
+        plan = make_plan(exercise, seed)
+        result = verdict(plan, trace(answer, plan.request), LocalRunner(), lang)
+        # A report is drawn later, when it is too late to say whose fault a failure is.
+        result.describe(lang)
+    except Exception as error:
+        return our_fault(exercise.name, summary(error), lang)
+    return result

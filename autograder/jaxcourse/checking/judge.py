@@ -1,6 +1,7 @@
 """Runs an answer's programs on the hidden cases, and finds the likeliest cause of a failure."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,6 +12,7 @@ from jaxcourse.checking.findings import Finding, from_fault
 from jaxcourse.checking.plan import Plan, Stage
 from jaxcourse.checking.programs import ProgramFailed, Runner
 from jaxcourse.checking.reply import Outcome, Reply
+from jaxcourse.diagnosis.frames import summary
 from jaxcourse.display import Comparison
 from jaxcourse.display.values import printed
 from jaxcourse.messages import Message
@@ -42,6 +44,20 @@ class _Run:
         return bool(self.outcome.fault or self.mismatch)
 
 
+class Malformed(Exception):
+    """Reading a reply failed. That is its sender's doing, if the sender is not to be trusted."""
+
+
+@contextmanager
+def _reading_the_reply() -> Iterator[None]:
+    try:
+        yield
+    except ProgramFailed:
+        raise
+    except Exception as error:
+        raise Malformed(summary(error)) from error
+
+
 def _execute(runs: Sequence[_Run], exercise: Exercise, runner: Runner, rule: Rule | None) -> None:
     due = [run for run in runs if run.trial.expected is not None and not run.outcome.fault]
     programs = [run for run in due if not run.trial.observe]
@@ -49,12 +65,15 @@ def _execute(runs: Sequence[_Run], exercise: Exercise, runner: Runner, rule: Rul
         (run.outcome.program, list(map(trees.as_array, trees.flatten(run.trial.case.args)[1])))
         for run in programs
     ]
-    for run, outputs in zip(programs, runner.run(jobs, exercise.x64) if jobs else [], strict=True):
-        run.actual = trees.unflatten(run.outcome.layout, outputs)
+    with _reading_the_reply():
+        outputs = runner.run(jobs, exercise.x64) if jobs else []
+        for run, leaves in zip(programs, outputs, strict=True):
+            run.actual = trees.unflatten(run.outcome.layout, leaves)
+        for run in due:
+            if run.trial.observe:
+                run.actual = trees.from_data(run.facts["result"])
+            run.mismatch = compare_form(run.trial.expected, run.actual)
     for run in due:
-        if run.trial.observe:
-            run.actual = trees.from_data(run.facts["result"])
-        run.mismatch = compare_form(run.trial.expected, run.actual)
         if run.mismatch or (exercise.predicate and not (rule and rule.entrywise)):
             continue
         expected = rule.expectation(run.trial, run.actual) if rule else run.trial.expected
@@ -136,7 +155,9 @@ def _judge_rule(
     rule: Rule, runs: Sequence[_Run], exercise: Exercise, runner: Runner
 ) -> Finding | None:
     if not any(run.failed for run in runs):
-        if violation := rule.judge(runs):
+        with _reading_the_reply() if runs and runs[0].trial.observe else nullcontext():
+            violation = rule.judge(runs)
+        if violation:
             return _from_violation(violation, rule)
         _execute(runs, exercise, runner, rule)
     worst = _smallest_failure(runs)
@@ -154,7 +175,8 @@ def _judge_rule(
 
 
 def _judge_stage(stage: Stage, plan: Plan, reply: Reply, runner: Runner) -> Finding | None:
-    runs = [_Run(trial, reply.orders[number], runner) for trial, number in stage.trials]
+    with _reading_the_reply():
+        runs = [_Run(trial, reply.orders[number], runner) for trial, number in stage.trials]
     if stage.rule is None:
         return _judge_calls(runs, plan.exercise, runner)
     return _judge_rule(stage.rule, runs, plan.exercise, runner)

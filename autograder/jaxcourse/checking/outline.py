@@ -7,8 +7,8 @@ from jaxcourse import _jax
 from jaxcourse.specs.rules.base import CONSTRUCTS, Outline
 
 
-def _children(operation: Any) -> Iterator[Any]:
-    for region in operation.regions:
+def _children(regions: Any) -> Iterator[Any]:
+    for region in regions:
         for block in region.blocks:
             yield from (child.operation for child in block.operations)
 
@@ -30,7 +30,7 @@ def read_outline(stablehlo: str) -> Outline:
     ir, module = _jax.mlir(), _jax.parse_module(stablehlo)
     functions = {
         ir.StringAttr(function.attributes["sym_name"]).value: function
-        for function in _children(module.operation)
+        for function in _children(module.operation.regions)
         if function.name == "func.func"
     }
     known: dict[str, Outline] = {}
@@ -39,12 +39,12 @@ def read_outline(stablehlo: str) -> Outline:
         if name not in known:
             # In a program for several platforms, each function's first argument says which.
             arguments = functions[name].regions[0].blocks[0].arguments
-            known[name] = of_body(functions[name], arguments[0] if len(arguments) else None)
+            known[name] = of_body(functions[name].regions, arguments[0] if len(arguments) else None)
         return known[name]
 
-    def of_body(parent: Any, platform_index: Any) -> Outline:
+    def of_body(regions: Any, platform_index: Any) -> Outline:
         count, constructs = 0, frozenset[str]()
-        for operation in _children(parent):
+        for operation in _children(regions):
             construct = CONSTRUCTS.get(operation.name)
             if operation.name == "func.call":
                 inner = of_function(ir.FlatSymbolRefAttr(operation.attributes["callee"]).value)
@@ -52,12 +52,12 @@ def read_outline(stablehlo: str) -> Outline:
                 operation.operands[0], platform_index
             ):
                 # JAX's own choice among platforms, or a branch on a constant: no real `cond`.
-                inner, construct = (
-                    Outline(of_body(operation, platform_index).operations, frozenset()),
-                    None,
-                )
+                # What only some platforms do is JAX's affair, and not the answer's.
+                branches = [of_body([region], platform_index) for region in operation.regions]
+                shared = frozenset.intersection(*(branch.constructs for branch in branches))
+                inner, construct = Outline(sum(b.operations for b in branches), shared), None
             else:
-                inner = of_body(operation, platform_index)
+                inner = of_body(operation.regions, platform_index)
             is_work = not operation.name.endswith((".return", ".constant", ".call"))
             count += is_work + inner.operations
             constructs |= inner.constructs | frozenset([construct] if construct else [])

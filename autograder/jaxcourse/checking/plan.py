@@ -26,7 +26,7 @@ class Stage:
     trials: list[tuple[Trial, int]]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Plan:
     """Only `request` reaches the answer's process. It holds no expected value."""
 

@@ -17,6 +17,9 @@ from jaxcourse.messages import text
 from jaxcourse.specs.cases import Case
 from jaxcourse.specs.exercise import Exercise
 
+# No fault that a kernel reports can have this cause.
+OUR_FAULT = "checker-fault"
+
 
 @dataclass(frozen=True, repr=False)
 class Result(Reported):
@@ -93,6 +96,16 @@ def _not_started(finding: Finding, exercise: Exercise, untouched: bool, lang: st
     # The starter of a repair is a real mistake, and seeing it fail is the first step.
     lead = text("check.starter-fails", lang, headline=finding.headline)
     return replace(report, status=blank.status, headline=blank.headline, lead=lead)
+
+
+def our_fault(name: str, error: str, lang: str) -> Result:
+    """No verdict: the checker failed, or the exercise's own code."""
+
+    def describe(lang: str) -> Report:
+        title, why = (text(f"check.{OUR_FAULT}.{part}", lang) for part in ("title", "why"))
+        return Report(lang, "error", f"{name}: {title}", error=error, notes=[why])
+
+    return Result(describe, lang, name, OUR_FAULT)
 
 
 def verdict(plan: Plan, reply: Reply, runner: Runner, lang: str) -> Result:

@@ -1,13 +1,12 @@
 """Whether the checker judges truly on the JAX and the device that are installed."""
 
-from typing import Any
-
+import jax.numpy as jnp
 import numpy as np
 
 from jaxcourse import _jax
 from jaxcourse.checking.check import check_exercise
 from jaxcourse.checking.settings import pinned
-from jaxcourse.specs import Case, Cases, Rng
+from jaxcourse.specs import Case, Cases, Rng, Uses
 from jaxcourse.specs.exercise import Exercise
 
 
@@ -19,19 +18,29 @@ def _cases(rng: Rng) -> Cases:
 def _reference(a: np.ndarray, rows: np.ndarray) -> np.ndarray:
     product = a @ a
     np.add.at(product, rows, 1)
-    return product
+    return product + np.linalg.cholesky(np.diag(a[0] ** 2))
 
 
-def _right(a: Any, rows: Any) -> Any:
-    return (a @ a).at[rows].add(1)
+_RIGHT = "lambda a, rows: (a @ a).at[rows].add(1) + jnp.linalg.cholesky(jnp.diag(a[0] ** 2))"
+# Each has an answer as source, since the grader tries them in a kernel, and the cause it must get.
+SAMPLES = [
+    (Exercise(name, "", _reference, _cases, "", [Uses("matmul")]), answer, cause)
+    for name, answer, cause in [
+        ("right", _RIGHT, None),
+        ("wrong", "lambda a, _: a", "wrong-values"),
+    ]
+]
+
+
+def jax_failures() -> list[str]:
+    with pinned():
+        return _jax.self_test()
 
 
 def self_test(lang: str) -> list[str]:
     """What went wrong, if anything."""
-    with pinned():
-        if failures := _jax.self_test():
-            return failures
-    exercise = Exercise("self_test", "", _reference, _cases, "")
-    answers = [(_right, None), (lambda a, rows: a @ a, "wrong-values")]
-    results = [(check_exercise(exercise, answer, lang), cause) for answer, cause in answers]
-    return [str(result) for result, cause in results if result.cause != cause]
+    results = (
+        (check_exercise(exercise, eval(answer, {"jnp": jnp}), lang), cause)
+        for exercise, answer, cause in SAMPLES
+    )
+    return jax_failures() or [str(result) for result, cause in results if result.cause != cause]

@@ -1,82 +1,181 @@
 """The results folder. The instructor's sheets are read first, so that a fault costs no work."""
 
-from collections.abc import Mapping
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from jaxcourse.classroom import results, roster
-from jaxcourse.classroom.decisions import Override, read_overrides
-from jaxcourse.classroom.reports.everything import reports
+from jaxcourse.classroom import decisions, memory, results, roster
+from jaxcourse.classroom.decisions import Override, Ownership
+from jaxcourse.classroom.memory import Memory
+from jaxcourse.classroom.reports.everything import Inputs, Reports, reports
 from jaxcourse.classroom.reports.gradebook import Gradebook
-from jaxcourse.classroom.results import Results
-from jaxcourse.classroom.roster import Member
+from jaxcourse.classroom.results import Results, Work
 from jaxcourse.classroom.sheets import read_sheet
+from jaxcourse.content import registry
 from jaxcourse.errors import UsageError
-from jaxcourse.files import write_whole
+from jaxcourse.files import require_writable, write_whole
+
+_SHEETS = ("grades.csv", "owners.csv", "gradebook.csv")
+_OTHERS = ("results.json", "results.previous.json", "junit.xml", "report.html", "summary.md")
+_WAITING = "unreported"
 
 
 @dataclass(frozen=True)
 class ResultsFolder:
-    """The folder `out`, and the instructor's sheets from which its reports are made."""
+    """The folder `out`, and the instructor's sheets from which its reports are made.
+
+    `origin` is the folder whose results are being merged. It lends a new `out` its decisions.
+    """
 
     out: Path
     roster: Path | None = None
     gradebook: Path | None = None
     column: str | None = None
     overrides: Path | None = None
+    owners: Path | None = None
+    origin: Path | None = None
 
     @property
-    def files(self) -> list[Path]:
-        return [self.out, *filter(None, [self.roster, self.gradebook, self.overrides])]
+    def _home(self) -> Path:
+        """Where the last run's sheets and memory are."""
+        return self.origin if self.origin and not (self.out / "grades.csv").exists() else self.out
 
-    def _read(self, title: str) -> tuple[list[Member], Gradebook | None, list[Override]]:
-        # The gradebook's ids come first, since the marks must find its rows.
-        sheets = [read_sheet(path) for path in (self.gradebook, self.roster) if path]
-        book = Gradebook.choose(sheets[0], self.column, title) if self.gradebook else None
-        members: list[Member] = []
-        for sheet in sheets:
-            known = list(members)
-            members += [m for m in roster.members(sheet) if not roster.find(m.id, False, known)]
-        kept = self.out / "grades.csv"
-        overrides = read_overrides(kept) if kept.exists() else []
-        if self.overrides:
-            # What an earlier run took from that file gives way to what it says now.
-            overrides = [each for each in overrides if not each.from_file]
-            overrides += [replace(o, from_file=True) for o in read_overrides(self.overrides)]
-        return members, book, overrides
+    def _remembering(self, work: Work) -> tuple["ResultsFolder", Memory]:
+        """With the sheets of this assignment's last run in place of those that were not given."""
+        last = memory.recall(self._home)
+        if last is None or not last.work.is_same(work):
+            last = Memory(work)
+        kinds = ("roster", "gradebook")
+        given = {kind: getattr(self, kind) for kind in kinds}
+        new = {kind: memory.path_from(self.out, path) for kind, path in given.items() if path}
+        old = {kind: path for kind in kinds if (path := last.sheet(kind, self._home))}
+        sheets = (
+            last.sheets
+            if self._home == self.out
+            else {k: memory.path_from(self.out, p) for k, p in old.items()}
+        )
+        is_same_book = new.get("gradebook") in (None, sheets.get("gradebook"))
+        column = self.column or (last.column if is_same_book else None)
+        titles = tuple(dict.fromkeys(t for t in (*last.titles, last.work.title) if t != work.title))
+        listed, book = (given[kind] or old.get(kind) for kind in kinds)
+        folder = replace(self, roster=listed, gradebook=book, column=column)
+        return folder, Memory(work, titles, sheets | new, column)
 
-    def verify(self, title: str) -> None:
+    def _overrides(self, now: Memory) -> Iterator[Override]:
+        last, sheet = memory.recall(self._home), self._home / "grades.csv"
+        exercises = {*now.work.points, *(last.work.points if last else ())}
+        exercises |= set() if last and last.work.points else {e.name for e in registry.exercises()}
+        copy = self._home / memory.FOLDER / sheet.name
+        superseded: dict[str, Override] = {}
+        for each in decisions.read_grades(sheet, copy, exercises) if sheet.exists() else ():
+            if last and not last.work.is_same(now.work) and each.chapter in ("", last.work.title):
+                # It stays with the assignment that it was typed for, even one of the same title.
+                again = " (earlier)" if last.work.title == now.work.title else ""
+                yield replace(each, chapter=last.work.title + again, from_file=False)
+            elif each.from_file and self.overrides:
+                # What an earlier run took from that file gives way to what it says now.
+                superseded[each.student] = each
+                yield from [replace(each, score=None, comment="")] if each.kept else []
+            else:
+                yield each
+        for each in decisions.read_overrides(self.overrides) if self.overrides else ():
+            yield replace(each, over=superseded.get(each.student, each).over)
+
+    def _owners(self) -> list[Ownership]:
+        sheet = self._home / "owners.csv"
+        given = list(decisions.read_owners(self.owners, False)) if self.owners else []
+        typed = decisions.read_owners(sheet, True) if sheet.exists() else ()
+        return [*(each for each in typed if each.source not in {g.source for g in given}), *given]
+
+    def _inputs(self, now: Memory) -> Inputs:
+        sheet = read_sheet(self.gradebook) if self.gradebook else None
+        book = Gradebook.choose(sheet, self.column, now.work.title) if sheet else None
+        listed = roster.members(read_sheet(self.roster)) if self.roster else []
+        members = roster.joined(roster.members(book.sheet) if book else [], listed)
+        overrides = [
+            replace(each, chapter=now.work.title) if each.chapter in now.titles else each
+            for each in self._overrides(now)
+        ]
+        return Inputs(members, book, overrides, self._owners())
+
+    def _require_room(self) -> None:
         if self.out.exists() and not self.out.is_dir():
             raise UsageError(f"{self.out} is a file; give a folder for the results")
-        if self.gradebook and self.gradebook.resolve() == (self.out / "gradebook.csv").resolve():
-            raise UsageError(f"{self.gradebook} would be overwritten; keep it outside {self.out}")
-        self._read(title)
-
-    def _graded_before(self) -> set[str]:
+        ours = {(self.out / name).resolve() for name in _SHEETS}
+        for given in filter(None, [self.roster, self.gradebook]):
+            if given.resolve() in ours:
+                raise UsageError(f"{given} would be overwritten; keep it outside {self.out}")
+        existing = next(each for each in (self.out, *self.out.absolute().parents) if each.exists())
         try:
-            return {file.source for file in results.read(self.out / "results.json").submissions}
-        except (OSError, UsageError):
-            return set()
+            tempfile.TemporaryFile(dir=existing).close()
+        except OSError as error:
+            raise UsageError(f"cannot write in {self.out}: {error.strerror}") from None
+        for name in (*_SHEETS, *_OTHERS):
+            require_writable(self.out / name)
 
-    def _save(self, files: Mapping[str, str | bytes]) -> None:
-        path = self.out / "results.json"
-        if path.exists() and path.read_bytes() != files[path.name]:
+    def verify(self, expected: Results) -> tuple[Inputs, list[Path]]:
+        """Refuse now whatever would be refused after grading. Also gives the instructor's files."""
+        folder, now = self._remembering(expected.work)
+        folder._require_room()
+        inputs = folder._inputs(now)
+        reports(expected, inputs, expected.lang)
+        sheets = filter(None, [folder.roster, folder.gradebook, self.overrides, self.owners])
+        inside = (*_SHEETS, *_OTHERS, "feedback", memory.FOLDER, _WAITING)
+        return inputs, [self.out, *sheets, *(self.out / name for name in inside)]
+
+    def _save(self, graded: Results, files: Mapping[str, str | bytes]) -> Iterator[str]:
+        """Write these, and leave nothing of an earlier run that could pass for this one's."""
+        path, before = self.out / "results.json", None
+        with suppress(OSError, UsageError):
+            before = results.read(path)
+        if path.exists() and before != graded:
             write_whole(self.out / "results.previous.json", path.read_bytes())
+        if before:
+            sources = {file.source for file in graded.submissions}
+            if left_out := {file.source for file in before.submissions} - sources:
+                yield (
+                    f"{len(left_out)} files of the last run are not in this one. Their marks are "
+                    "only in results.previous.json: grade all the files together for one sheet."
+                )
+            old_book = self.out / "gradebook.csv"
+            if old_book.exists() and old_book.name not in files:
+                old_book.replace(self.out / "gradebook.outdated.csv")
+                yield "With no --gradebook, the old gradebook.csv is now gradebook.outdated.csv."
+            for page in self.out.glob("feedback/*.html"):
+                if b"jc-report" in page.read_bytes():
+                    page.unlink()
         for name, content in files.items():
             write_whole(self.out / name, content)
 
-    def write_shard(self, graded: Results) -> None:
-        self._save({"results.json": results.as_json(graded.as_data())})
+    def write_shard(self, graded: Results) -> list[str]:
+        return list(self._save(graded, {"results.json": results.as_json(graded.as_data())}))
 
-    def write(self, graded: Results, lang: str) -> list[str]:
-        """Returns what the instructor should be told."""
+    def write(self, graded: Results, lang: str) -> Reports:
         # Read again: an override may have been typed while the batch ran.
-        members, book, overrides = self._read(graded.title)
-        made = reports(graded, members, overrides, book, lang)
-        left_out = self._graded_before() - {file.source for file in graded.submissions}
-        self._save(made.files)
-        warning = (
-            f"{len(left_out)} files of the last run are not in this one. Their marks are only "
-            "in results.previous.json: grade all the files together to have them in one sheet."
-        )
-        return [warning, *made.remarks] if left_out else made.remarks
+        folder, now = self._remembering(graded.work)
+        folder._require_room()
+        inputs = folder._inputs(now)
+        made = reports(graded, inputs, lang)
+        now = replace(now, column=inputs.book.header if inputs.book else None)
+        kept: dict[str, str | bytes] = {
+            "run.json": now.as_json(),
+            "grades.csv": made.files["grades.csv"],
+        }
+        remarks = []
+        for kind in now.sheets:
+            kept[f"{kind}.csv"] = getattr(folder, kind).read_bytes()
+            remarks += (
+                []
+                if getattr(self, kind)
+                else [f"Used the last run's {kind}: {getattr(folder, kind)}"]
+            )
+        files = made.files | {f"{memory.FOLDER}/{name}": content for name, content in kept.items()}
+        return replace(made, remarks=[*remarks, *self._save(graded, files), *made.remarks])
+
+    def keep_for_later(self, graded: Results) -> Path:
+        """For when the reports cannot be written, so that the batch need not be graded again."""
+        path = self.out / _WAITING / "results.json"
+        write_whole(path, results.as_json(graded.as_data()))
+        return path.parent

@@ -1,30 +1,46 @@
 """One grade for each student, computed from the graded files, the roster and the decisions."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from jaxcourse.classroom import roster
-from jaxcourse.classroom.decisions import Override
-from jaxcourse.classroom.results import GradedFile
+from jaxcourse.classroom.credits import Credit
+from jaxcourse.classroom.decisions import EXCUSED, Override, Score
+from jaxcourse.classroom.intake import paths
+from jaxcourse.classroom.intake.mentions import Directory
+from jaxcourse.classroom.results import GradedFile, Work
+from jaxcourse.classroom.roster import Member
+from jaxcourse.classroom.sheets import could_be_rewritten
+from jaxcourse.errors import UsageError
 from jaxcourse.execution.marks import Mark
 
+UNMATCHED = "override-unmatched"
+# Extra credit may pass the maximum. Beyond this many times, it is a slip of the hand.
+_HIGHEST = 1.5
+# An error comes first: the file that could not be graded may have been the best.
+_RANK = {"error": 0, "graded": 1, "unreadable": 2}
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, eq=False)
 class Grade:
-    """A student's files for one chapter or assignment, the best first."""
+    """A student's files for one chapter or assignment, the one that counts first.
+
+    `unmatched` is an override that fits no grade. It is kept in the sheet, and applied to nothing.
+    """
 
     student: str
     name: str
     chapter: str
     files: tuple[GradedFile, ...] = ()
     flags: tuple[str, ...] = ()
-    override: float | None = None
+    override: Score | None = None
     comment: str = ""
+    kept: Mapping[str, str] = field(default_factory=dict)
+    unmatched: Override | None = None
 
     @property
     def status(self) -> str:
-        return self.files[0].status if self.files else "missing"
+        return self.files[0].status if self.files else "" if self.unmatched else "missing"
 
     @property
     def counted(self) -> GradedFile | None:
@@ -44,66 +60,119 @@ class Grade:
 
     @property
     def score(self) -> float | None:
+        if self.unmatched or self.override == EXCUSED:
+            return None
         return self.automatic if self.override is None else self.override
 
-
-def as_listed(file: GradedFile, members: Sequence[roster.Member]) -> GradedFile:
-    """The file under its student's id and name on the roster."""
-    member = roster.find(file.student, file.from_lms, members)
-    if member is None:
-        return file
-    name, late = member.name or file.name, member.late or file.late
-    return replace(file, student=member.id, name=name, late=late)
+    @property
+    def is_undecided(self) -> bool:
+        """It has no score because of a fault of ours."""
+        return self.status == "error" and self.override is None
 
 
-def _grouped(files: Sequence[GradedFile], listed: dict[str, str]) -> Iterator[Grade]:
+def _is_late(credit: Credit, member: Member | None) -> bool:
+    return credit.file.marked_late or bool(member and member.late)
+
+
+def _own_grades(student: str, own: list[Credit], member: Member | None) -> Iterator[Grade]:
+    own = [each for each in own if not each.is_aside] or own
+    for chapter in sorted({each.file.chapter for each in own} - {""}) or [""]:
+        ranked = sorted(
+            (each for each in own if each.file.chapter in (chapter, "")),
+            key=lambda c: (_RANK[c.file.status], -c.file.earned, _is_late(c, member)),
+        )
+        attempts = [each for each in ranked if not each.is_aside]
+        holding = {"late": _is_late(ranked[0], member), "repeated": len(attempts) > 1}
+        flags = [flag for flag, holds in holding.items() if holds]
+        flags += dict.fromkeys(flag for each in ranked for flag in each.owner.flags)
+        name = (member.name if member else "") or ranked[0].file.label_name
+        yield Grade(student, name, chapter, tuple(each.file for each in ranked), tuple(flags))
+
+
+def _grouped(credits: Sequence[Credit], members: Sequence[Member]) -> Iterator[Grade]:
+    listed = {member.id: member for member in members}
     by_student = defaultdict(list)
-    for file in files:
-        by_student[file.student].append(file)
-    for student, own in by_student.items():
-        for chapter in sorted({each.chapter for each in own if each.exercises}) or [""]:
-            ranked = sorted(
-                (each for each in own if each.chapter in (chapter, "")),
-                key=lambda each: (each.score is None, -each.earned, each.late),
-            )
-            flags = {"late": ranked[0].late, "repeated": len(ranked) > 1}
-            flags["not-on-roster"] = bool(listed) and student not in listed
-            raised = tuple(flag for flag, holds in flags.items() if holds)
-            yield Grade(student, ranked[0].name, chapter, tuple(ranked), raised)
-    yield from (Grade(each, name, "") for each, name in listed.items() if each not in by_student)
+    for credit in credits:
+        stamp = paths.sure_stamp(credit.file.parts)
+        # With no roster, only a name can show that two files with one number are two students'.
+        name = stamp.name if stamp and not (listed or credit.decision) else ""
+        for student in credit.owner.students:
+            by_student[student, name].append(credit)
+    for (student, _), own in by_student.items():
+        yield from _own_grades(student, own, listed.get(student))
+    yield from (Grade(m.id, m.name, "") for m in listed.values() if (m.id, "") not in by_student)
 
 
-def _overridden(grade: Grade, override: Override) -> Grade:
-    comment, chapter = override.comment or grade.comment, grade.chapter or override.chapter
-    grade = replace(grade, comment=comment, chapter=chapter)
+def _holders(override: Override, grades: Sequence[Grade]) -> list[Grade]:
+    return [g for g in grades if any(file.source == override.source for file in g.files)]
+
+
+def _target(
+    override: Override, grades: Sequence[Grade], directory: Directory, sources: set[str]
+) -> Grade | None:
+    """Its student's grade; but an override that was typed beside a file never leaves that file."""
+    meant = {g.student for g in grades if g.student.strip() == override.student}
+    meant = meant or {g.student for g in grades if could_be_rewritten(g.student, override.student)}
+    # Typed by hand, a Canvas id may as well be another student's number.
+    meant |= directory.named(override.student) if not (meant and override.over) else set()
+    own = [grade for grade in grades if grade.student in meant]
+    if override.source in sources:
+        holders = _holders(override, grades)
+        # The file may be under another id now, after a roster was given or corrected.
+        renamed = [g for g in holders if not own or g.name == override.name != ""]
+        own = [grade for grade in own if grade in holders] or renamed
+    own = [grade for grade in own if grade.name == override.name] or own
+    return own[0] if len(own) == 1 else None
+
+
+def _overridden(grade: Grade, override: Override, work: Work) -> Grade:
+    chapter = grade.chapter or override.chapter or (work.title if work.points else "")
+    comment, kept = override.comment or grade.comment, {**grade.kept, **override.kept}
+    grade = replace(grade, comment=comment, chapter=chapter, kept=kept)
     if override.score is None:
         return grade
-    in_range = 0 <= override.score <= (grade.counted.possible if grade.counted else override.score)
-    marks = {"overridden": True, "from-file": override.from_file, "out-of-range": not in_range}
-    flags = [flag for flag in grade.flags if flag not in marks]
-    flags += [flag for flag, holds in marks.items() if holds]
+    maximum = None if grade.unmatched else grade.max_score or sum(work.points.values())
+    is_above = override.score != EXCUSED and bool(maximum and override.score > maximum)
+    holding = {
+        "overridden": True,
+        "from-file": override.from_file,
+        "out-of-range": is_above,
+        "regraded": not grade.unmatched and override.over not in (None, (grade.automatic,)),
+    }
+    flags = [flag for flag in grade.flags if flag not in holding]
+    flags += [flag for flag, holds in holding.items() if holds]
     return replace(grade, override=override.score, flags=tuple(flags))
 
 
-def _applied(override: Override, grades: list[Grade]) -> list[Grade]:
-    own = [grade for grade in grades if grade.student.strip() == override.student]
-    own = own or [grade for grade in grades if roster.same_id(grade.student, override.student)]
-    own = [g for g in own if "" in (g.chapter, override.chapter) or g.chapter == override.chapter]
-    if len(own) == 1:
-        return [_overridden(grade, override) if grade is own[0] else grade for grade in grades]
-    # Kept in the sheet, so that it is there when the student is graded again.
-    orphan = Grade(override.student, "", override.chapter, flags=("override-unmatched",))
-    return [*grades, _overridden(orphan, override)]
+def _refuse_a_slip(override: Override, maximum: float | None) -> None:
+    if override.score is None or override.score == EXCUSED:
+        return
+    if override.score < 0 or (maximum and override.score > _HIGHEST * maximum):
+        out_of = f" out of {maximum:g}" if maximum else ""
+        raise UsageError(
+            f"{override.where}: an override of {override.score:g}{out_of} cannot be meant"
+        )
 
 
 def compute(
-    files: Sequence[GradedFile], members: Sequence[roster.Member], overrides: Sequence[Override]
+    work: Work, credits: Sequence[Credit], directory: Directory, overrides: Sequence[Override]
 ) -> list[Grade]:
-    grades = list(_grouped(files, {member.id: member.name for member in members}))
-    submitted = {file.student for file in files}
+    grades = list(_grouped(credits, directory.members))
+    sources = {credit.file.source for credit in credits}
     for override in overrides:
-        member = (
-            None if override.student in submitted else roster.find(override.student, False, members)
-        )
-        grades = _applied(replace(override, student=member.id) if member else override, grades)
+        is_this_work = not work.points or override.chapter in ("", work.title)
+        fitting = [
+            g
+            for g in grades
+            if "" in (g.chapter, override.chapter) or g.chapter == override.chapter
+        ]
+        live = [grade for grade in fitting if is_this_work and not grade.unmatched]
+        target = _target(override, live, directory, sources)
+        if is_this_work:
+            _refuse_a_slip(override, (target and target.max_score) or sum(work.points.values()))
+        if target is None:
+            # Kept in the sheet, so that it is there when its student is graded again.
+            who = override.student, override.name, override.chapter
+            grades.append(target := Grade(*who, flags=(UNMATCHED,), unmatched=override))
+        grades[grades.index(target)] = _overridden(target, override, work)
     return sorted(grades, key=lambda grade: (grade.student, grade.chapter))

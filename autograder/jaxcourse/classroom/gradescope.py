@@ -2,19 +2,26 @@
 
 import json
 import sys
+import time
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from jaxcourse.classroom import results
-from jaxcourse.classroom.assignment import Assignment
+from jaxcourse.classroom import batch
+from jaxcourse.classroom.assignment import Assignment, load
+from jaxcourse.classroom.intake.uploads import NothingToGrade
 from jaxcourse.classroom.results import GradedFile
 from jaxcourse.errors import UsageError
+from jaxcourse.execution.lanes import Settings
 from jaxcourse.files import write_whole
 from jaxcourse.messages import text
+from jaxcourse.sandbox import limits
 from jaxcourse.shipping import wheel
 from jaxcourse.shipping.contents import zipped
 
+# Gradescope allows ten minutes and 768 MB unless told otherwise, and the grader needs some of each.
+_SECONDS = 8 * 60
+_MEMORY = 400 * limits.MEGABYTE
 _SETUP = """#!/usr/bin/env bash
 set -euo pipefail
 root="${AUTOGRADER_ROOT:-/autograder}"
@@ -31,10 +38,7 @@ wheels=("$root"/source/jaxcourse-*.whl)
 _RUN = """#!/usr/bin/env bash
 set -euo pipefail
 root="${AUTOGRADER_ROOT:-/autograder}"
-work="$(mktemp -d)"
-"$root/venv/bin/jaxcourse" grade "$root/submission" --out "$work" \\
-  --assignment "$root/source/assignment/assignment.toml" --seed "$(cat "$root/source/seed")" || true
-"$root/venv/bin/python" -m jaxcourse.classroom.gradescope "$work/results.json" "$root/results"
+exec "$root/venv/bin/python" -P -m jaxcourse.classroom.gradescope "$root"
 """
 
 
@@ -50,33 +54,60 @@ def autograder_zip(assignment: Assignment, seed: int) -> bytes:
     return zipped(files)
 
 
-def convert(files: Sequence[GradedFile]) -> dict[str, Any]:
-    """Students see at once whether their file was read, and their marks after the due date."""
-    shared = {"output_format": "text", "visibility": "visible"}
-    # All the files are one student's, whatever their names.
+def convert(files: Sequence[GradedFile], lang: str) -> dict[str, Any]:
+    """Students see at once whether their file was read, and all else after the due date.
+
+    Nothing that their code produced is shown before then, since it could carry out what it read.
+    """
+    shared = {"output_format": "text", "visibility": "visible", "stdout_visibility": "hidden"}
     best = max((f for f in files if f.exercises), key=lambda file: file.earned, default=None)
     if best is None:
         reasons = [f"{file.source}: {file.message}" for file in files]
-        again = text("classroom.feedback.resubmit", files[0].lang if files else "en")
+        again = text("classroom.feedback.resubmit", files[0].lang if files else lang)
         # Gradescope takes no result without a score.
         return shared | {"score": 0, "output": "\n".join([again, *reasons])}
-    tests = [
+    later = {"output_format": "text", "visibility": "after_due_date"}
+    tests: list[dict[str, Any]] = [
         {
             "name": mark.name,
             "score": mark.earned,
             "max_score": mark.points,
             "status": "passed" if mark.passed else "failed",
             "output": mark.message,
-            "output_format": "text",
-            "visibility": "after_due_date",
+            **later,
         }
         for mark in best.exercises
     ]
-    said = [text("classroom.feedback.file", best.lang, source=best.source), *best.notes]
-    return shared | {"score": best.score, "output": "\n\n".join(said), "tests": tests}
+    if best.notes:
+        title = text("classroom.feedback.notes-title", best.lang)
+        tests.append({"name": title, "output": "\n\n".join(best.notes), **later})
+    said = text("classroom.feedback.file", best.lang, source=best.source)
+    return shared | {"score": best.score, "output": said, "tests": tests}
+
+
+def main(root: Path) -> None:
+    """On a fault of ours it writes no results, so that Gradescope shows a failure and no mark."""
+    deadline, source, results = (
+        time.time() + _SECONDS,
+        root / "source",
+        root / "results/results.json",
+    )
+    results.unlink(missing_ok=True)
+    chosen = load(source / "assignment/assignment.toml")
+    due = batch.Batch([root / "submission"], chosen, [source, results.parent], one_student=True)
+    settings = Settings(
+        1, int((source / "seed").read_text()), 30, memory=_MEMORY, deadline=deadline
+    )
+    try:
+        files = batch.grade(due, settings, lambda finished, _: iter(finished)).submissions
+    except NothingToGrade:
+        files = ()
+    if errors := [f"{file.source}: {file.message}" for file in files if file.status == "error"]:
+        sys.exit(
+            "\n".join(["jaxcourse could not grade this, through no fault of its student", *errors])
+        )
+    write_whole(results, json.dumps(convert(files, chosen.lang), ensure_ascii=False))
 
 
 if __name__ == "__main__":
-    graded, folder = map(Path, sys.argv[1:])
-    found = results.read(graded).submissions if graded.exists() else ()
-    write_whole(folder / "results.json", json.dumps(convert(found), ensure_ascii=False))
+    main(Path(sys.argv[1]))

@@ -9,6 +9,7 @@ from jaxcourse.classroom.assignment import Assignment
 from jaxcourse.display import links
 from jaxcourse.errors import UsageError
 from jaxcourse.execution.statements import split
+from jaxcourse.execution.submission import ID_VARIABLE
 from jaxcourse.exercise_texts import Cell, ExerciseText
 from jaxcourse.messages import text
 from jaxcourse.shipping.portable import as_text, new_cell, new_notebook, portable, progress_cells
@@ -47,7 +48,8 @@ def _cells(assignment: Assignment) -> Iterator[tuple[str, str]]:
     lang = assignment.lang
     how = [text(key, lang) for key in ("classroom.handout.lead", "pages.how-to-solve")]
     yield "markdown", "\n\n".join([f"# {assignment.title}", *how, text("pages.run-first", lang)])
-    yield from [("code", ""), ("code", "\n".join(_IMPORTS))]
+    yield from [("code", ""), ("markdown", text("classroom.handout.id", lang))]
+    yield from [("code", f'{ID_VARIABLE} = ""'), ("code", "\n".join(_IMPORTS))]
     for exercise in assignment.exercises:
         first, *rest = (_private if exercise.is_private else _from_course)(exercise, lang)
         points = text("classroom.handout.points", lang, points=assignment.points[exercise.name])

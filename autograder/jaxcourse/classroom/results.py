@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
 
+from jaxcourse.classroom.intake import paths
+from jaxcourse.content import registry
 from jaxcourse.errors import UsageError
 from jaxcourse.execution.marks import Marks
 from jaxcourse.messages import resolve_language
@@ -17,32 +19,63 @@ FORMAT = 1
 
 @dataclass(frozen=True, kw_only=True)
 class GradedFile(Marks):
-    """One upload. If it is unreadable, `message` says why."""
+    """One upload, and nothing that depends on the roster.
 
-    student: str
+    With no roster its student is called `label`. A file from the first release is `inherited`:
+    there the label is the student whom that release credited. `modules` are the files that it used.
+    """
+
     source: str
-    status: Literal["graded", "unreadable"]
-    name: str = ""
-    late: bool = False
-    from_lms: bool = False
+    status: Literal["graded", "unreadable", "error"]
+    label: str
+    label_name: str = ""
+    inherited: bool = False
+    marked_late: bool = False
+    typed_id: str = ""
+    digest: str = ""
+    modules: tuple[str, ...] = ()
     chapter: str = ""
-    message: str = ""
 
     def __post_init__(self) -> None:
         resolve_language(self.lang)
-        if (self.status == "graded") != bool(self.exercises):
+        if self.status != "error" and (self.status == "graded") != bool(self.exercises):
             raise ValueError("a file has exercises if it was graded, and only then")
 
     @property
     def score(self) -> float | None:
-        return self.earned if self.exercises else None
+        return self.earned if self.status == "graded" else None
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        return tuple(self.source.split("/"))
 
     def as_data(self) -> dict[str, Any]:
-        data = msgspec.to_builtins(self)
-        if self.score is None:
+        """With the keys that the first release wrote, as they stand where there is no roster."""
+        data = {"student": self.label, "name": self.label_name, "late": self.marked_late}
+        data |= {"from_lms": bool(paths.sure_stamp(self.parts))} | asdict(self)
+        if self.status == "unreadable":
             return {k: v for k, v in data.items() if k not in ("chapter", "exercises", "notes")}
+        if self.status == "error":
+            return data
         del data["message"]
         return data | {"score": self.score, "max_score": self.possible}
+
+
+@dataclass(frozen=True)
+class Work:
+    """What was set. With no assignment, `points` is empty and each file is graded as a chapter."""
+
+    title: str
+    file_name: str = ""
+    points: dict[str, int | float] = field(default_factory=dict)
+
+    def is_same(self, other: "Work") -> bool:
+        """An instructor may change the title, the file's name or the exercises, one at a time."""
+        if not (self.points.keys() & other.points.keys()):
+            return not (self.points or other.points)
+        is_renamed = self.file_name and other.file_name and self.file_name != other.file_name
+        changes = [self.title != other.title, is_renamed, self.points.keys() != other.points.keys()]
+        return sum(map(bool, changes)) < 2
 
 
 @dataclass(frozen=True)
@@ -51,17 +84,43 @@ class Results:
 
     title: str
     lang: str
-    batch: str
-    shard: tuple[int, int]
-    ignored: tuple[str, ...]
-    submissions: tuple[GradedFile, ...]
+    batch: str = ""
+    shard: tuple[int, int] = (1, 1)
+    ignored: tuple[str, ...] = ()
+    submissions: tuple[GradedFile, ...] = ()
+    assignment: str = ""
+    points: dict[str, int | float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         resolve_language(self.lang)
 
+    @property
+    def work(self) -> Work:
+        return Work(self.title, self.assignment, self.points)
+
+    @property
+    def handed_out(self) -> list[str]:
+        """The names of files as students got them, which say nothing about whose they are."""
+        return [*registry.chapter_names(), self.title, self.assignment]
+
     def as_data(self) -> dict[str, Any]:
         files = [each.as_data() for each in self.submissions]
-        return {"format": FORMAT, **vars(self), "submissions": files}
+        return {"format": FORMAT, **asdict(replace(self, submissions=())), "submissions": files}
+
+
+def _upgraded(data: dict[str, Any]) -> dict[str, Any]:
+    """The first release stored its guess at each file's student, and not what was set."""
+    files = [
+        file
+        if "label" in file
+        else file
+        | {"label": file["student"], "label_name": file["name"], "marked_late": file["late"]}
+        | {"inherited": True}
+        for file in data["submissions"]
+    ]
+    marks = (m for f in files if f.get("chapter") == data["title"] for m in f["exercises"])
+    points = data["points"] if "points" in data else {m["name"]: m["points"] for m in marks}
+    return data | {"submissions": files, "points": points}
 
 
 def as_json(data: dict[str, Any]) -> bytes:
@@ -75,8 +134,8 @@ def read(path: Path) -> Results:
         data = json.loads(path.read_bytes())
         if not isinstance(data, dict) or data.get("format") != FORMAT:
             raise ValueError(f"it does not have format {FORMAT}")
-        return msgspec.convert(data, Results)
-    except (ValueError, msgspec.ValidationError) as error:
+        return msgspec.convert(_upgraded(data), Results)
+    except (ValueError, KeyError, TypeError, AttributeError, msgspec.ValidationError) as error:
         problem = f"{path} is not a results file that this jaxcourse can read: {error}"
         raise UsageError(problem) from None
 
@@ -93,4 +152,5 @@ def merge(shards: Sequence[Results]) -> Results:
             raise UsageError(f"shard {number}/{count} {problem}")
     lists = [each.submissions for each in shards]
     dealt = [each[row] for row in range(len(lists[0])) for each in lists if row < len(each)]
-    return replace(shards[0], shard=(1, 1), submissions=tuple(dealt))
+    points = max((each.points for each in shards), key=len)
+    return replace(shards[0], shard=(1, 1), submissions=tuple(dealt), points=points)

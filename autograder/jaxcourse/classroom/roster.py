@@ -1,67 +1,133 @@
-"""Who is in the class: from a plain list, a Canvas gradebook or a Moodle worksheet."""
+"""Who is in the class: from a plain list, Canvas, Moodle or GitHub Classroom."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
-from jaxcourse.classroom.sheets import Sheet, cell
+from jaxcourse.classroom.sheets import Sheet, cell, plain_header
 from jaxcourse.errors import UsageError
 
-_ID_HEADERS = ("id", "student id", "student_id", "학번", "student")
-_NAME_HEADERS = ("name", "full name", "이름", "성명", "전체 이름", "student")
+# Headers, less case, spaces and punctuation. A student's id is the first of these that is filled.
+_IDS = (
+    "id",
+    "studentid",
+    "학번",
+    "studentnumber",
+    "studentno",
+    "idnumber",
+    "sisuserid",
+    "identifier",
+)
+_LOGINS = ("login", "loginid", "sisloginid", "username", "userid", "netid", "아이디", "사용자id")
+_ACCOUNTS = ("github", "githubusername", "email", "emailaddress", "mail", "이메일", "이메일주소")
+_NAMES = ("name", "fullname", "studentname", "이름", "성명", "전체이름", "student")
+_OTHER_NAMES = ("englishname", "preferredname", "영문명", "영문이름", "영문성명")
+_FAMILY_NAMES = ("lastname", "surname", "familyname", "성")
+_GIVEN_NAMES = ("firstname", "givenname", "이름")
+_ANY_ID = (*_IDS, "student", *_LOGINS, *_ACCOUNTS, "canvasid")
 _LATE = re.compile(r"\blate\b|늦")
-_PARTICIPANT = re.compile(r"[^\W\d][^\d]*?(\d+)")
+_PARTICIPANT = re.compile(r"([^\W\d][^\d]*+)(\d+)")
+CANVAS_COLUMN = re.compile(r"(.*) \(\d+\)")
 
 
 @dataclass(frozen=True)
 class Member:
-    """`row` is the place in the sheet. `aliases` are other ids that a file's name may carry."""
+    """`keys` are the student's numbers, logins and addresses. An LMS's own id is none of them.
+
+    `names` are the ways in which the name is written, and `row` is the place in the sheet.
+    """
 
     id: str
-    name: str
+    names: tuple[str, ...]
     row: int
-    aliases: tuple[str, ...] = ()
+    keys: tuple[str, ...] = ()
+    canvas: str = ""
+    moodle: str = ""
+    group: str = ""
     late: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.names[0] if self.names else ""
+
+
+def _quoted_column(sheet: Sheet) -> int | None:
+    """A worksheet's `Last modified (grade)` quotes the grade's header, in any language."""
+    quoted = (re.search(r"\(([^()]+)\)$", header.strip()) for header in reversed(sheet.rows[0]))
+    return sheet.column(*(each[1] for each in quoted if each))
+
+
+def moodle_grade_column(sheet: Sheet) -> int | None:
+    return sheet.column("Grade", "성적", "점수") or _quoted_column(sheet)
 
 
 def is_moodle(sheet: Sheet) -> bool:
-    """Its headers are translated, but every row begins with a word and a participant's number."""
-    if sheet.column("Identifier", "식별자") == 0:
-        return True
-    firsts = [cell(row, 0) for row in sheet.rows[1:] if any(row)]
-    has_ids = sheet.header_row(*_ID_HEADERS) is not None
-    return not has_ids and len(sheet.rows[0]) > 3 and all(map(_PARTICIPANT.fullmatch, firsts))
+    """Its headers are translated, but every row begins with one word and a participant's number."""
+    firsts = [_PARTICIPANT.fullmatch(cell(row, 0)) for row in sheet.rows[1:] if any(row)]
+    words = {each[1].strip() if each else "" for each in firsts}
+    if len(words) != 1 or len(words.pop()) < 3 or sheet.column("github_username") is not None:
+        return False
+    has_no_ids = sheet.column(*_IDS, *_LOGINS) is None and len(sheet.rows[0]) > 3
+    is_identifier = sheet.column("Identifier", "식별자") == 0
+    return is_identifier or has_no_ids or _quoted_column(sheet) is not None
 
 
-def _moodle_members(sheet: Sheet) -> list[Member]:
-    alias = sheet.column("ID number", "학번")
-    matches = ((n, row, _PARTICIPANT.fullmatch(cell(row, 0))) for n, row in enumerate(sheet.rows))
-    status = sheet.column("Status", "상태")
-    return [
-        Member(m[1], cell(row, 1), n, (cell(row, alias),), bool(_LATE.search(cell(row, status))))
-        for n, row, m in matches
-        if m and n
-    ]
+def _keys(sheet: Sheet, top: int, row: Sequence[str], headers: Sequence[str]) -> tuple[str, ...]:
+    return tuple(filter(None, (cell(row, sheet.column(each, row=top)) for each in headers)))
+
+
+def _moodle_members(sheet: Sheet) -> Iterator[Member]:
+    status, group = sheet.column("Status", "상태"), sheet.column("Group", "그룹", "모둠")
+    for n, row in enumerate(sheet.rows):
+        if n and (found := _PARTICIPANT.fullmatch(cell(row, 0))):
+            # Under blind marking the sheet has no names, and a folder is named by the word.
+            name = "" if status == 1 else cell(row, 1)
+            keys = _keys(sheet, 0, row, _ANY_ID)
+            keys = tuple(key for key in keys if key != found[0])
+            late = bool(_LATE.search(cell(row, status)))
+            yield Member(
+                found[2], (name,) * bool(name), n, keys, "", found[2], cell(row, group), late
+            )
+
+
+def _listed_members(sheet: Sheet, top: int) -> Iterator[Member]:
+    def column(*headers: str) -> int | None:
+        return sheet.column(*headers, row=top)
+
+    headers = sheet.rows[top]
+    is_canvas = None not in (column("Student"), column("ID")) and any(
+        plain_header(each).startswith("sis") or CANVAS_COLUMN.fullmatch(each) for each in headers
+    )
+    own = [each for each in _IDS if not (is_canvas and each == "id")]
+    # A lone column `student` holds ids. Beside a column of ids, it holds names.
+    own += ["student"] if column(*_IDS) is None else []
+    for n, row in enumerate(sheet.rows[top + 1 :], top + 1):
+        keys = _keys(sheet, top, row, [*own, *_LOGINS, *_ACCOUNTS])
+        canvas = cell(row, column("ID" if is_canvas else "canvas_id"))
+        family, given = cell(row, column(*_FAMILY_NAMES)), cell(row, column(*_GIVEN_NAMES))
+        names = (f"{family}, {given}",) if family and given else _keys(sheet, top, row, _NAMES)
+        if identity := canvas if is_canvas else next(iter(keys), canvas):
+            yield Member(identity, names + _keys(sheet, top, row, _OTHER_NAMES), n, keys, canvas)
 
 
 def members(sheet: Sheet) -> list[Member]:
-    top = sheet.header_row(*_ID_HEADERS)
     if is_moodle(sheet):
-        found = _moodle_members(sheet)
-    elif top is None:
-        raise UsageError(f"{sheet.path} needs a column headed id, student or 학번")
+        found = list(_moodle_members(sheet))
+    elif (top := sheet.header_row(*_ANY_ID)) is None:
+        raise UsageError(f"{sheet.path} needs a column headed id, student, 학번, login or email")
     else:
-        ids, names = sheet.column(*_ID_HEADERS, row=top), sheet.column(*_NAME_HEADERS, row=top)
-        others = [sheet.column(header, row=top) for header in ("SIS User ID", "SIS Login ID")]
-        found = [
-            Member(cell(row, ids), cell(row, names), n, tuple(cell(row, c) for c in others))
-            for n, row in enumerate(sheet.rows)
-            if n > top and cell(row, ids)
-        ]
+        found = list(_listed_members(sheet, top))
+    if not found:
+        raise UsageError(f"{sheet.path} lists no student")
     seen: dict[str, Member] = {}
     for member in found:
         if (other := seen.setdefault(member.id, member)).name != member.name:
             raise UsageError(f"{sheet.path}: {other.name} and {member.name} share id {member.id}")
+        if re.fullmatch(r"\d([.,]\d+)?E\+\d+", " ".join(member.keys[:1])):
+            problem = f"the id {member.keys[0]} was rounded by a spreadsheet"
+            raise UsageError(
+                f"{sheet.path}: {problem}; format its column as text, and fill it again"
+            )
     return found
 
 
@@ -72,18 +138,48 @@ def same_id(one: str, other: str) -> bool:
     return bool(one) and one.casefold() == other.casefold()
 
 
-def find(student: str, from_lms: bool, roster: Sequence[Member]) -> Member | None:
-    """The one member whose id the student's is, or is a word of. Never by name."""
-    words = [] if from_lms else re.findall(r"\d{4,}|[A-Za-z]+\d*", student)
-    # A number that is on no one's row must not fall back on a login that happens to match.
-    words = [word for word in words if word.isdecimal()] or words
-    tests = [
-        lambda member: member.id == student,
-        lambda member: same_id(member.id, student),
-        lambda member: not from_lms and any(same_id(a, student) for a in member.aliases),
-        lambda member: any(same_id(i, w) for i in (member.id, *member.aliases) for w in words),
+def spellings(name: str) -> set[str]:
+    """A name's letters alone, with the family name first or last."""
+    words = re.findall(r"[^\W_]+", name.casefold())
+    return {"".join(words[n:] + words[:n]) for n in range(len(words))}
+
+
+def same_name(one: Member, name: str) -> bool:
+    return any(spellings(each) & spellings(name) for each in one.names)
+
+
+def _same_student(
+    member: Member, known: Sequence[Member], listed: Sequence[Member]
+) -> list[Member]:
+    """By a key that both sheets have; or else by a name that each has once."""
+    by_key = [
+        other
+        for other in known
+        if any(same_id(a, b) for a in member.keys for b in other.keys)
+        or (member.canvas and member.canvas == other.canvas)
     ]
-    for test in tests:
-        if matches := {member.id: member for member in roster if test(member)}:
-            return next(iter(matches.values())) if len(matches) == 1 else None
-    return None
+    if by_key:
+        return by_key
+    by_name = [other for other in known if same_name(other, member.name)]
+    # A plain list may have been made from the gradebook, with its ids.
+    copied = [o for o in known if o.id == member.id and (o in by_name or not member.names)]
+    is_unique = sum(same_name(each, member.name) for each in listed) == 1
+    return copied or [o for o in by_name if is_unique and not any(map(str.isdecimal, o.keys))]
+
+
+def joined(gradebook: Sequence[Member], listed: Sequence[Member]) -> list[Member]:
+    """The gradebook's students under its ids, with all that a roster knows of them besides."""
+    everyone = {member.id: member for member in gradebook}
+    for member in listed:
+        same = _same_student(member, gradebook, listed) if gradebook else []
+        if len(same) == 1:
+            known = everyone[same[0].id]
+            names, keys = known.names + member.names, known.keys + member.keys
+            canvas, moodle = known.canvas or member.canvas, known.moodle or member.moodle
+            everyone[known.id] = replace(
+                known, names=names, keys=keys, canvas=canvas, moodle=moodle
+            )
+        elif everyone.setdefault(member.id, member).name != member.name:
+            both = f"{everyone[member.id].name} in the gradebook, and {member.name} on the roster"
+            raise UsageError(f"the id {member.id} is {both}; give the gradebook alone")
+    return list(everyone.values())

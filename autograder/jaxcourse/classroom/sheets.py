@@ -5,8 +5,10 @@ import io
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from jaxcourse.errors import UsageError
@@ -14,7 +16,10 @@ from jaxcourse.files import encoding_of
 
 # Where the list separator is a semicolon, Excel starts a new cell at one.
 _CELL_START = r"(^|[;\t\r\n])"
-_FORMULA = r"""(?=[\s"]*[=+\-@＝＋－＠'])"""
+_FORMULA = r"""(?=[\s"]{0,1000}+[=+\-@＝＋－＠'])"""
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_DATE_FIELD = rf"\d{{1,4}}+(?!\d)|(?:{'|'.join(_MONTHS)})[a-z]*+"
+_OLD_ENCODINGS = ("cp949", "latin-1")
 
 
 @dataclass
@@ -26,8 +31,8 @@ class Sheet:
     newline: str
 
     def column(self, *names: str, row: int = 0) -> int | None:
-        headers = [tidy(cell).casefold() for cell in self.rows[row]]
-        return next((headers.index(n.casefold()) for n in names if n.casefold() in headers), None)
+        headers = _plain_headers(tuple(self.rows[row]))
+        return next((headers.index(n) for n in _plain_headers(names) if n in headers), None)
 
     def header_row(self, *names: str) -> int | None:
         """A title may stand above the headers."""
@@ -40,6 +45,16 @@ class Sheet:
 
 def tidy(cell: str) -> str:
     return unicodedata.normalize("NFC", cell).strip()
+
+
+def plain_header(header: str) -> str:
+    """`Student ID`, `student_id` and `Student-ID ` are one header."""
+    return re.sub(r"[\W_]+", "", tidy(header).casefold())
+
+
+@lru_cache(maxsize=256)
+def _plain_headers(headers: tuple[str, ...]) -> list[str]:
+    return list(map(plain_header, headers))
 
 
 def cell(row: Sequence[str], column: int | None) -> str:
@@ -93,9 +108,36 @@ def unguarded(text: str) -> str:
 
 
 def number(text: str) -> float | None:
-    """A mark, with a decimal point or a decimal comma."""
+    """A mark, with a decimal point or a decimal comma. `1,000` could be either, so it is none."""
+    if "_" in text or re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
+        return None
     try:
         value = float(text.replace(",", "."))
     except ValueError:
         return None
     return (int(value) if value.is_integer() else value) if math.isfinite(value) else None
+
+
+def _date_fields(text: str) -> Counter[int]:
+    """The numbers in something like `2026-10` or `Oct-26`. A year counts by its last two digits."""
+    if not re.fullmatch(rf"(?:(?:{_DATE_FIELD})[-/. 년월일]{{0,2}}){{2,3}}", text.casefold()):
+        return Counter()
+    fields = re.findall(_DATE_FIELD, text.casefold())
+    return Counter(int(f) % 100 if f.isdecimal() else _MONTHS.index(f[:3]) + 1 for f in fields)
+
+
+def could_be_rewritten(written: str, found: str) -> bool:
+    """Whether a spreadsheet, saving what we wrote, may have made this of it unasked."""
+    if written.casefold() == found.casefold():
+        return True
+    before, after = number(written), number(found)
+    if before is not None and after is not None:
+        # A long number is rounded to as many digits as its column shows.
+        return math.isclose(before, after, rel_tol=0.005 if "E+" in found.upper() else 1e-15)
+    if (fields := _date_fields(written)) and re.sub(r"\d+", "", written) != re.sub(
+        r"\d+", "", found
+    ):
+        return fields <= _date_fields(found)
+    # An old encoding has no room for some letters, and is not always told from another.
+    saved = (written.encode(encoding, "replace") for encoding in ("cp949", "cp1252"))
+    return any(found == each.decode(read, "replace") for each in saved for read in _OLD_ENCODINGS)

@@ -12,8 +12,12 @@ from jaxcourse.errors import UsageError
 from jaxcourse.files import write_new, write_whole
 
 if TYPE_CHECKING:
+    from jaxcourse.classroom.assignment import Assignment
     from jaxcourse.classroom.folder import ResultsFolder
+    from jaxcourse.classroom.reports.everything import Reports
     from jaxcourse.classroom.results import Results
+
+_IGNORED_SHOWN = 20
 
 
 def _file_option(help: str) -> Any:
@@ -22,10 +26,11 @@ def _file_option(help: str) -> Any:
 
 AssignmentFile = Annotated[Path, typer.Argument(help="The assignment's TOML file.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Where to write the results.")]
-Roster = Annotated[Path | None, _file_option("A CSV with an id column: shows who sent nothing.")]
+Roster = Annotated[Path | None, _file_option("A CSV of the class: tells whose each file is.")]
 Gradebook = Annotated[Path | None, _file_option("Your Canvas or Moodle sheet, to fill in.")]
 Column = Annotated[str | None, typer.Option(metavar="NAME", help="The gradebook's column.")]
 Overrides = Annotated[Path | None, _file_option("A CSV with student and override columns.")]
+Owners = Annotated[Path | None, _file_option("A CSV with source and owner columns.")]
 Lang = Annotated[
     common.Language | None, typer.Option(help="The class report's. Default: the assignment's.")
 ]
@@ -48,19 +53,37 @@ def _shard(option: str) -> tuple[int, int]:
 
 
 def _list(results: "Results") -> None:
+    modules = {source for file in results.submissions for source in file.modules}
     for file in results.submissions:
-        if file.score is None:
-            _say(f"Unreadable: {file.source}: {file.message}")
-        else:
+        if file.score is not None:
             _say(f"{file.score:g}/{file.possible:g}  {file.source}")
-    for source in results.ignored:
+        elif file.status == "error":
+            _say(f"Error, and not the student's: {file.source}: {file.message}")
+        elif file.source in modules:
+            _say(f"A module: {file.source}")
+        else:
+            _say(f"Unreadable: {file.source}: {file.message}")
+    for source in results.ignored[:_IGNORED_SHOWN]:
         _say(f"Not a submission: {source}")
+    if more := len(results.ignored[_IGNORED_SHOWN:]):
+        print(f"Nor are {more} more, which results.json lists")
 
 
-def _report(folder: "ResultsFolder", results: "Results", lang: str | None) -> None:
-    for remark in folder.write(results, lang or results.lang):
+def _report(folder: "ResultsFolder", made: "Reports") -> None:
+    for remark in made.remarks:
         _say(remark)
     print(f"Wrote {folder.out}: see report.html and grades.csv")
+    if made.has_errors:
+        raise typer.Exit(1)
+
+
+def _chosen_seed(seed: int | None, chosen: "Assignment | None") -> int:
+    seed = ((chosen.seed if chosen else None) or 0) if seed is None else seed
+    if chosen and seed == 0:
+        print(
+            "Warning: seed 0 is public, so students know the hidden inputs. Pass a secret --seed."
+        )
+    return seed
 
 
 def assign(
@@ -101,6 +124,7 @@ def grade(
     gradebook: Gradebook = None,
     column: Column = None,
     overrides: Overrides = None,
+    owners: Owners = None,
     lang: Lang = None,
     shard: Annotated[
         str | None, typer.Option(metavar="K/N", help="Grade one part of N, to merge later.")
@@ -109,7 +133,7 @@ def grade(
     timeout: common.Timeout = common.DEFAULT_TIMEOUT,
     seed: Seed = None,
 ) -> None:
-    """Grade students' notebooks. Exits with 0 whatever the scores."""
+    """Grade students' notebooks. Exits with 0 whatever the scores, and 1 if the grader failed."""
     common.require_grader()
     from jaxcourse.classroom import batch
     from jaxcourse.classroom.assignment import load
@@ -118,21 +142,27 @@ def grade(
     from jaxcourse.sandbox import confinement
 
     chosen = load(assignment) if assignment else None
-    folder = ResultsFolder(out, roster, gradebook, column, overrides)
-    folder.verify(chosen.title if chosen else "")
-    due = batch.Batch(paths, chosen, folder.files, _shard(shard or "1/1"))
-    if seed is None:
-        seed = (chosen.seed if chosen else None) or 0
+    folder = ResultsFolder(out, roster, gradebook, column, overrides, owners)
+    inputs, own_files = folder.verify(batch.nothing_yet(chosen))
+    due = batch.Batch(paths, chosen, own_files, _shard(shard or "1/1"), inputs.members)
     if not confinement.available():
         print("Students' code is not confined here: that needs Linux with Landlock.")
     watch = partial(common.with_progress_bar, description="Grading")
-    results = batch.grade(due, Settings(jobs, seed, timeout), watch)
+    results = batch.grade(due, Settings(jobs, _chosen_seed(seed, chosen), timeout), watch)
     _list(results)
     if shard:
-        folder.write_shard(results)
+        for remark in folder.write_shard(results):
+            _say(remark)
         print(f"Wrote {out / 'results.json'}: merge it with the other shards")
-    else:
-        _report(folder, results, lang)
+        raise typer.Exit(int(any(file.status == "error" for file in results.submissions)))
+    try:
+        made = folder.write(results, lang or results.lang)
+    except (UsageError, OSError) as error:
+        again = f"jaxcourse merge {folder.keep_for_later(results)} --out {out}"
+        raise UsageError(
+            f"{error}\nThe marks are safe. Mend that, and run `{again}` with the same sheets"
+        ) from None
+    _report(folder, made)
 
 
 def merge(
@@ -142,17 +172,18 @@ def merge(
     gradebook: Gradebook = None,
     column: Column = None,
     overrides: Overrides = None,
+    owners: Owners = None,
     lang: Lang = None,
 ) -> None:
-    """Join shards, or write one run's reports again after an override. Runs no student code."""
+    """Join shards, or write one run's reports again after a correction. Runs no student code."""
     common.require_grader()
     from jaxcourse.classroom import results
     from jaxcourse.classroom.folder import ResultsFolder
 
     merged = results.merge(list(map(results.read, shards)))
-    folder = ResultsFolder(out, roster, gradebook, column, overrides)
-    folder.verify(merged.title)
-    _report(folder, merged, lang)
+    origin = shards[0] if shards[0].is_dir() else shards[0].parent
+    folder = ResultsFolder(out, roster, gradebook, column, overrides, owners, origin)
+    _report(folder, folder.write(merged, lang or merged.lang))
 
 
 def gradescope(
@@ -167,7 +198,7 @@ def gradescope(
     if out.suffix != ".zip":
         raise UsageError(f"--out must end in .zip, not {out}")
     chosen = load(assignment)
-    write_whole(out, autograder_zip(chosen, (chosen.seed or 0) if seed is None else seed))
+    write_whole(out, autograder_zip(chosen, _chosen_seed(seed, chosen)))
     print(f"Wrote {out}")
 
 

@@ -17,7 +17,7 @@ DEFAULT_FOLDER = Path("my-course")
 
 
 def _open_lab(folder: Path, first: Path) -> None:
-    command = [sys.executable, "-m", "jupyterlab", "--ip=localhost"]
+    command = [sys.executable, "-P", "-m", "jupyterlab", "--ip=localhost"]
     command += [
         f"--ServerApp.root_dir={folder}",
         f"--LabApp.default_url=/lab/tree/{first.as_posix()}",

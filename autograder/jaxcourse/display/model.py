@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from jaxcourse.course import Section
 from jaxcourse.display.values import Printed
 
-MARKS = {"passed": "✓", "failed": "✗", "not-started": "○", "explained": "→"}
+MARKS = {"passed": "✓", "failed": "✗", "not-started": "○", "explained": "→", "error": "!"}
 
 
 @dataclass(frozen=True)

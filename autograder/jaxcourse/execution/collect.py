@@ -1,14 +1,15 @@
 """Gets a reply for every answer out of a submission, going on past whatever kills its kernel."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from operator import itemgetter
 from typing import Any
 
 from jaxcourse.checking.plan import Plan
 from jaxcourse.checking.reply import Reply
 from jaxcourse.diagnosis.explanation import Fault
-from jaxcourse.diagnosis.frames import Line
+from jaxcourse.execution import history
 from jaxcourse.execution.nbval_run import Progress
 from jaxcourse.execution.protocol import decode
 from jaxcourse.execution.statements import Statement
@@ -16,23 +17,23 @@ from jaxcourse.execution.statements import Statement
 _CALL = "__import__('sys').modules['jaxcourse.execution.kernel']."
 # Each lost statement costs a time-out and a restart. After this many, less and less is run.
 _PATIENCE = 4
-_BLOCK = re.compile(r"(if|try|with)\b")
+_HOPELESS = 6 * _PATIENCE
+RunCells = Callable[[list[str], int], Progress]
+_BLOCK = re.compile(r"(if|try|with|import|from)\b")
 
 
 @dataclass
 class Collected:
-    """The replies by exercise, and the faults by statement."""
+    """The replies by exercise, the faults by statement, and the statements that were run."""
 
     replies: dict[str, Reply] = field(default_factory=dict)
     faults: dict[int, Fault] = field(default_factory=dict)
-
-
-def _line(statement: Statement, number: int) -> Line:
-    code = statement.source.split("\n")[number - statement.line]
-    return Line(number, "<module>", code.strip())
+    ran: list[int] = field(default_factory=list)
 
 
 def _worth_running(statement: Statement, losses: int, wanted: set[str]) -> bool:
+    if statement.writes:
+        return True
     if losses >= 3 * _PATIENCE:
         return statement.declares and bool(statement.defines & wanted)
     if losses >= 2 * _PATIENCE:
@@ -40,15 +41,19 @@ def _worth_running(statement: Statement, losses: int, wanted: set[str]) -> bool:
     return losses < _PATIENCE or bool(statement.defines)
 
 
-def _cells(statements: Mapping[int, Statement], requests: Sequence[Any], retry: bool) -> list[str]:
-    return [
-        *(
-            f"{_CALL}run({n}, {s.source!a}, {s.line}, {sorted(s.defines)!a})"
-            for n, s in statements.items()
-        ),
-        f"{_CALL}finish({retry})",
-        *(f"{_CALL}trace_answer({request!a})" for request in requests),
-    ]
+def _run_cell(number: int, statement: Statement) -> str:
+    if statement.writes:
+        arguments: tuple[Any, ...] = number, statement.writes, statement.source, statement.appends
+        return f"{_CALL}write{arguments!a}"
+    return f"{_CALL}run{(number, statement.source, statement.line, sorted(statement.defines))!a}"
+
+
+def _trace_cell(plan: Plan, answer: str) -> str:
+    return f"{_CALL}trace_answer{(plan.request, answer)!a}"
+
+
+def _reply(report: str | None) -> Reply:
+    return decode(report, Reply, Reply(fault=Fault("crashed")))
 
 
 def _blame_definitions(statements: Sequence[Statement], collected: Collected) -> None:
@@ -57,7 +62,7 @@ def _blame_definitions(statements: Sequence[Statement], collected: Collected) ->
     for name, reply in collected.replies.items():
         number = last.get(name, -1)
         fault = collected.faults.get(number)
-        # A block that defined the answer and failed afterwards has still defined it.
+        # A block or an import that defined the answer and failed afterwards has still defined it.
         block = fault and fault.error and _BLOCK.match(statements[number].source)
         if fault and not (block and reply.orders and not statements[number].error):
             cause = "definition-failed" if fault.error else fault.cause
@@ -65,59 +70,70 @@ def _blame_definitions(statements: Sequence[Statement], collected: Collected) ->
 
 
 def collect(
-    statements: Sequence[Statement],
-    plans: Sequence[Plan],
-    run_cells: Callable[[list[str], int], Progress],
-    seconds: float,
+    statements: Sequence[Statement], plans: Sequence[Plan], run_cells: RunCells
 ) -> Collected:
+    """Trace each answer as it stands after the last statement."""
     collected = Collected()
     lost: dict[int, Fault] = {}
     wanted = {plan.exercise.name for plan in plans}
     retry, overruns = True, 0
     while pending := [plan for plan in plans if plan.exercise.name not in collected.replies]:
-        runnable = {
-            n: statement
+        losses = len(lost) + overruns * _PATIENCE
+        collected.ran = numbers = [
+            n
             for n, statement in enumerate(statements)
-            if not statement.error
-            and n not in lost
-            and _worth_running(statement, len(lost) + overruns * _PATIENCE, wanted)
-        }
-        progress = run_cells(
-            _cells(runnable, [plan.request for plan in pending], retry), len(runnable)
-        )
-        is_overrun = progress.lost == "over-budget"
-        fault = Fault(
-            "timeout" if is_overrun else progress.lost or "crashed", subject=f"{seconds:g}"
-        )
-        done, numbers = len(progress.reports), list(runnable)
+            if statement.runs and n not in lost and _worth_running(statement, losses, wanted)
+        ]
+        cells = [*(_run_cell(n, statements[n]) for n in numbers), f"{_CALL}finish({retry})"]
+        cells += [_trace_cell(plan, plan.exercise.name) for plan in pending]
+        progress = run_cells(cells, len(numbers))
+        is_overrun, done = progress.lost == "over-budget", len(progress.reports)
+        cause = "timeout" if is_overrun else progress.lost or "crashed"
+        fault = Fault(cause, subject=f"{progress.seconds:.3g}")
         if is_overrun and overruns < 3:
             overruns += 1
-        elif is_overrun:
-            collected.replies |= {plan.exercise.name: Reply(fault=fault) for plan in pending}
-        elif done < len(numbers):
+        elif done < len(numbers) and not is_overrun and losses < _HOPELESS:
             culprit = statements[numbers[done]]
-            lost[numbers[done]] = replace(fault, line=_line(culprit, culprit.line))
+            lost[numbers[done]] = replace(fault, line=culprit.quoted())
         elif done == len(numbers) and retry:
             retry = False
-        elif done == len(numbers):
+        elif done <= len(numbers):
             collected.replies |= {plan.exercise.name: Reply(fault=fault) for plan in pending}
         else:
             raised, *reports = progress.reports[len(numbers) :]
-            collected.faults = {
-                n: fault
-                for n, fault in decode(raised, dict[int, Fault], {}).items()
-                if n in runnable
-            }
-            replies = [
-                *(decode(r, Reply, Reply(fault=Fault("crashed"))) for r in reports),
-                Reply(fault=fault),
-            ]
+            faults = decode(raised, dict[int, Fault], {})
+            collected.faults = {n: faults[n] for n in numbers if n in faults}
+            replies = [*map(_reply, reports), Reply(fault=fault)]
             collected.replies |= {
-                p.exercise.name: t for p, t in zip(pending, replies, strict=False)
+                p.exercise.name: r for p, r in zip(pending, replies, strict=False)
             }
     for n, statement in enumerate(statements):
         if statement.error:
-            lost[n] = Fault("exception", statement.error, _line(statement, statement.error_line))
+            lost[n] = Fault("exception", statement.error, statement.quoted())
     collected.faults |= lost
     _blame_definitions(statements, collected)
     return collected
+
+
+def collect_at_checks(
+    statements: Sequence[Statement], ran: Sequence[int], plans: Sequence[Plan], run_cells: RunCells
+) -> Iterator[tuple[Plan, Reply]]:
+    """Trace each answer as it stood at its check cells, where that may have been otherwise."""
+    due: list[tuple[float, str, Plan | None]] = [
+        (n + 0.5, _trace_cell(plan, answer), plan)
+        for plan in plans
+        for n, answer in history.telling_checks(statements, plan.exercise.name)
+    ]
+    steps = sorted(
+        [*due, *((n, _run_cell(n, statements[n]), None) for n in ran)], key=itemgetter(0)
+    )
+    for _ in range(_PATIENCE):
+        while steps and steps[-1][2] is None:
+            steps.pop()
+        if not steps:
+            return
+        progress = run_cells([cell for _, cell, _ in steps], len(steps))
+        for (_, _, plan), report in zip(steps, progress.reports, strict=False):
+            yield from [(plan, _reply(report))] if plan else []
+        done = len(progress.reports)
+        steps = [step for step in steps[:done] if step[2] is None] + steps[done + 1 :]

@@ -2,18 +2,27 @@
 
 import shutil
 import tempfile
-from collections.abc import Mapping
-from functools import partial
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 
 from jaxcourse.checking.plan import Plan, make_plan
 from jaxcourse.checking.reply import Reply
-from jaxcourse.checking.result import Result, verdict
+from jaxcourse.checking.result import OUR_FAULT, Result, our_fault
+from jaxcourse.checking.self_test import SAMPLES
 from jaxcourse.diagnosis.explanation import Fault
-from jaxcourse.execution.collect import collect
+from jaxcourse.diagnosis.frames import summary
+from jaxcourse.display import Report
+from jaxcourse.execution import history
+from jaxcourse.execution.blame import fair_verdict
+from jaxcourse.execution.collect import collect, collect_at_checks
+from jaxcourse.execution.lanes import Settings
 from jaxcourse.execution.marks import Mark, Marks
 from jaxcourse.execution.nbval_run import Progress, run_cells
 from jaxcourse.execution.provisioner import install_kernelspec
+from jaxcourse.execution.statements import Statement, split
 from jaxcourse.execution.submission import Submission
 from jaxcourse.execution.worker_client import RemoteRunner
 from jaxcourse.messages import text
@@ -21,27 +30,55 @@ from jaxcourse.sandbox.fork_server import Child, ForkServer
 from jaxcourse.specs.exercise import Exercise
 
 _NOTES_KEPT = 20
+_SELF_TEST_SECONDS = 120
+# Before a deadline, a step gets this share of what is left, and no less than a right answer needs.
+_SHARE, _LEAST_SECONDS = 1 / 25, 4
+_SELF_TEST = """
+from jaxcourse.checking.self_test import jax_failures
+assert not (failures := jax_failures()), failures[0]
+"""
 
 
 def _note(fault: Fault, lang: str) -> str:
-    what = fault.error or text(f"check.faults.{fault.cause}.title", lang, subject=fault.subject)
+    cause = "timeout" if fault.cause == "timeout" else "crashed"
+    what = fault.error or text(f"check.faults.{cause}.title", lang, subject=fault.subject)
     return f"{fault.line.code}\n→ {what}" if fault.line else what
 
 
+def _report(result: Result, statements: Sequence[Statement]) -> Report:
+    """A failure also names the later line, if there is one, that changed what the answer means."""
+    report = result.describe(result.lang)
+    if report.status != "failed" or not (found := history.redefinition(statements, result.name)):
+        return report
+    values = {"reused": found[0], "name": result.name, "code": found[1].quoted().code}
+    return replace(report, notes=[*report.notes, text("check.redefined", result.lang, **values)])
+
+
 class Grader:
-    def __init__(self, server: ForkServer, folder: Path, seed: int, seconds: float) -> None:
-        self._server, self._folder, self._seed, self._seconds = server, folder, seed, seconds
+    def __init__(self, server: ForkServer, folder: Path, settings: Settings) -> None:
+        self._server, self._folder, self._settings = server, folder, settings
         self._plans: dict[Exercise, Plan] = {}
         install_kernelspec(folder)
         (folder / "worker").mkdir()
-        self._runner = RemoteRunner(folder / "worker", self._start_worker, seconds)
+        self._runner = RemoteRunner(folder / "worker", self._start_worker)
 
     def _start_worker(self, address: str) -> Child:
         return self._server.start(
             "jaxcourse.execution.worker:main", self._folder / "worker", address=address
         )
 
-    def _run_cells(self, directory: Path | None, cells: list[str], statements: int) -> Progress:
+    def _seconds(self) -> float:
+        """The limit for one statement or one check."""
+        if self._settings.deadline is None:
+            return self._settings.seconds
+        left = self._settings.deadline - time.time()
+        return max(0, min(self._settings.seconds, max(left * _SHARE, _LEAST_SECONDS), left))
+
+    def _run_cells(
+        self, directory: Path | None, seconds: float | None, cells: list[str], statements: int
+    ) -> Progress:
+        if not (seconds := seconds or self._seconds()):
+            return Progress(lost="over-budget", seconds=self._settings.seconds)
         home = Path(tempfile.mkdtemp(prefix="", dir=self._folder))
 
         def start(connection_file: str) -> Child:
@@ -52,40 +89,63 @@ class Grader:
             return self._server.start("jaxcourse.execution.kernel:main", home, **arguments)
 
         try:
-            return run_cells(cells, statements, self._folder, home, start, self._seconds)
+            return run_cells(cells, statements, self._folder, home, start, seconds)
         finally:
             shutil.rmtree(home, ignore_errors=True)
 
     def _plan(self, exercise: Exercise) -> Plan:
         if exercise not in self._plans:
-            self._plans[exercise] = make_plan(exercise, self._seed)
+            self._plans[exercise] = make_plan(exercise, self._settings.seed)
         return self._plans[exercise]
 
-    def _verdict(self, plan: Plan, reply: Reply, lang: str) -> Result:
-        self._runner.begin_check()
-        try:
-            result = verdict(plan, reply, self._runner, lang)
-            str(result)
-        except Exception as error:
-            # The reply is the student's data, and may be malformed in any way.
-            fault = Fault("program-failed", f"{type(error).__name__}: {error}"[:200])
-            return verdict(plan, Reply(fault=fault), self._runner, lang)
-        return result
+    def _verdict(self, plan: Plan, reply: Reply, lang: str, seconds: float | None = None) -> Result:
+        self._runner.begin_check(seconds or max(self._seconds(), _LEAST_SECONDS / 4))
+        return fair_verdict(plan, reply, self._runner, lang)
+
+    @cached_property
+    def _self_test(self) -> str:
+        """What goes wrong with known answers, in a kernel that has no student's code."""
+        code = [_SELF_TEST, *(f"{exercise.name} = {answer}" for exercise, answer, _ in SAMPLES)]
+        plans = [make_plan(exercise) for exercise, _, _ in SAMPLES]
+        run = partial(self._run_cells, None, _SELF_TEST_SECONDS)
+        collected = collect(split("\n".join(code)), plans, run)
+        for fault in collected.faults.values():
+            return fault.error or fault.cause
+        for plan, (exercise, _, cause) in zip(plans, SAMPLES, strict=True):
+            reply = collected.replies[exercise.name]
+            if (result := self._verdict(plan, reply, "en", _SELF_TEST_SECONDS)).cause != cause:
+                return str(result)
+        return ""
+
+    def _results(
+        self, work: Submission, exercises: Sequence[Exercise], directory: Path | None
+    ) -> tuple[list[Result], list[Fault]]:
+        if self._self_test:
+            raise RuntimeError(f"the self-test failed: {self._self_test}")
+        plans, run = list(map(self._plan, exercises)), partial(self._run_cells, directory, None)
+        collected = collect(work.statements, plans, run)
+        results = {
+            p: self._verdict(p, collected.replies[p.exercise.name], work.lang) for p in plans
+        }
+        failed = [plan for plan in plans if not results[plan].passed]
+        for plan, reply in collect_at_checks(work.statements, collected.ran, failed, run):
+            if not results[plan].passed:
+                earlier = self._verdict(plan, reply, work.lang)
+                results[plan] = earlier if earlier.cause in (None, OUR_FAULT) else results[plan]
+        return list(results.values()), [fault for _, fault in sorted(collected.faults.items())]
 
     def grade(
-        self,
-        submission: Submission,
-        points: Mapping[Exercise, float],
-        directory: Path | None = None,
+        self, work: Submission, points: Mapping[Exercise, float], directory: Path | None = None
     ) -> Marks:
         """`directory` is where a learner's own notebook lies, so that it finds its files."""
-        plans, lang = list(map(self._plan, points)), submission.lang
-        run = partial(self._run_cells, directory)
-        collected = collect(submission.statements, plans, run, self._seconds)
-        marks = []
-        for plan in plans:
-            result = self._verdict(plan, collected.replies[plan.exercise.name], lang)
-            report = result.describe(lang)
-            marks.append(Mark.of(result.name, result.cause, report, points[plan.exercise]))
-        faults = [fault for _, fault in sorted(collected.faults.items())][:_NOTES_KEPT]
-        return Marks(lang, tuple(marks), tuple(_note(fault, lang) for fault in faults))
+        try:
+            results, faults = self._results(work, list(points), directory)
+        except Exception as error:
+            results, faults = [our_fault(e.name, summary(error), work.lang) for e in points], []
+        marks = (
+            Mark.of(result.name, result.cause, _report(result, work.statements), worth)
+            for result, worth in zip(results, points.values(), strict=True)
+        )
+        notes = (_note(fault, work.lang) for fault in faults[:_NOTES_KEPT])
+        errors = (f"{r.name}: {r.describe('en').error}" for r in results if r.cause == OUR_FAULT)
+        return Marks(work.lang, tuple(marks), tuple(notes), next(errors, ""))

@@ -1,11 +1,11 @@
 """What runs in a student's kernel. Nothing here is trusted: it only reports programs."""
 
 import builtins
-import codeop
 import linecache
 import os
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import jax
@@ -14,18 +14,20 @@ import numpy as np
 from IPython import get_ipython
 
 import jaxcourse
+from jaxcourse import _jax
 from jaxcourse.checking.reply import Reply
 from jaxcourse.checking.tracing import trace
 from jaxcourse.diagnosis.explanation import Fault
+from jaxcourse.execution.forgiving import Modules, Scope
 from jaxcourse.execution.protocol import MIME_TYPE, encode
 from jaxcourse.sandbox.limits import REPLY_BYTES
 
 # The usual imports are there even if the student deleted their cell.
-_namespace: dict[str, Any] = {"__name__": "__main__", "jax": jax, "jnp": jnp, "np": np}
-_compile = codeop.Compile()
+_scope = Scope({"__name__": "__main__", "jax": jax, "jnp": jnp, "np": np})
 _failed: dict[int, tuple[Fault, Callable[[], None], list[str]]] = {}
 _last_definition: dict[str, int] = {}
 _publish: Callable[..., None]
+_modules: Modules
 
 
 def _ignore(*args: Any, **kwargs: Any) -> None:
@@ -33,7 +35,7 @@ def _ignore(*args: Any, **kwargs: Any) -> None:
 
 
 def main(connection_file: str, directory: str | None) -> None:
-    global _publish
+    global _publish, _modules
     # ipykernel does without its debugger, which takes longer to import than the rest to start.
     sys.modules["debugpy"] = None  # type: ignore[assignment]
     from ipykernel.kernelapp import IPKernelApp
@@ -49,9 +51,13 @@ def main(connection_file: str, directory: str | None) -> None:
         dict.fromkeys(("check", "doctor", "picture", "progress", "setup"), _ignore)
     )
     builtins.breakpoint = _ignore
+    # A cell that restarts the runtime would stop the kernel a moment later, in an innocent cell.
+    get_ipython().unobserve_all("exit_now")
+    _modules = Modules(Path.cwd())
     if directory:
         os.chdir(directory)
-    app.start()
+    with _jax.every_platform_as_the_cpu():
+        app.start()
 
 
 def _report(data: Any) -> None:
@@ -64,10 +70,18 @@ def run(number: int, source: str, line: int, defines: list[str]) -> None:
     linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
     _last_definition.update(dict.fromkeys(defines, number))
     _failed.pop(number, None)
+    if fault := _scope.run(source, filename):
+        _failed[number] = fault, lambda: run(number, source, 1, defines), defines
+
+
+def write(number: int, name: str, content: str, appends: bool) -> None:
+    def on_fault(fault: Fault) -> None:
+        _failed.setdefault(number, (fault, _ignore, []))
+
     try:
-        exec(_compile(source, filename, "exec"), _namespace)
-    except BaseException as error:
-        _failed[number] = Fault.from_error(error), lambda: run(number, source, 1, defines), defines
+        _modules.write(name, content, appends, on_fault)
+    except (OSError, ValueError) as error:
+        on_fault(Fault.from_error(error))
 
 
 def finish(retry: bool) -> None:
@@ -82,12 +96,13 @@ def finish(retry: bool) -> None:
     _report({number: entry[0] for number, entry in _failed.items()})
 
 
-def trace_answer(request: dict[str, Any]) -> None:
-    name = request["name"]
-    if name in _namespace:
-        reply = trace(_namespace[name], request)
-    else:
+def trace_answer(request: dict[str, Any], expression: str) -> None:
+    try:
+        answer = eval(expression, _scope.names)
+    except Exception:
         reply = Reply(fault=Fault("missing"))
+    else:
+        reply = trace(answer, request)
     if len(report := encode(reply)) > REPLY_BYTES:
         report = encode(Reply(fault=Fault("program-failed", "the program is too large")))
     _publish({MIME_TYPE: report})

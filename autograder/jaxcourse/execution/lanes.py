@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import psutil
 
+from jaxcourse.sandbox import limits
 from jaxcourse.sandbox.fork_server import ForkServer
 
 if TYPE_CHECKING:
@@ -28,10 +29,14 @@ _grader: "Grader"
 
 @dataclass(frozen=True)
 class Settings:
+    """`seconds` limit one step, and `memory` one child. `deadline` is by `time.time()`."""
+
     jobs: int
     seed: int
     seconds: float
     hidden: tuple[str, ...] | None = None
+    memory: int = limits.MEMORY_BYTES
+    deadline: float | None = None
 
 
 def _leave_with_parent(folder: str) -> None:
@@ -48,11 +53,11 @@ def _open_lane(folder: str, settings: Settings) -> None:
     threading.Thread(target=_leave_with_parent, args=[folder], daemon=True).start()
     os.environ["JAX_PLATFORMS"] = "cpu"
     # Started first, so that it imports JAX while this process imports pytest.
-    server = ForkServer(_PRELOADED, settings.hidden)
+    server = ForkServer(_PRELOADED, settings.hidden, memory=settings.memory)
     from jaxcourse.execution.grader import Grader
 
     own = Path(tempfile.mkdtemp(prefix="", dir=folder))
-    _grader = Grader(server, own, settings.seed, settings.seconds)
+    _grader = Grader(server, own, settings)
     # pytest collects garbage after every notebook, and need not look through JAX each time.
     gc.freeze()
 
@@ -78,6 +83,8 @@ def run_in_lanes(
     """Yield each task's position and outcome as it finishes."""
     if not tasks:
         return
+    # A new interpreter would otherwise look for `random` or `code` among the students' files.
+    os.environ["PYTHONSAFEPATH"] = "1"
     before = set(psutil.Process().children())
     # A socket's path may have about 100 characters, which rules out a deep TMPDIR.
     short = "/tmp" if len(tempfile.gettempdir()) > 40 and os.path.isdir("/tmp") else None

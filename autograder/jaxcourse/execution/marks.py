@@ -29,11 +29,15 @@ class Mark:
 
 @dataclass(frozen=True)
 class Marks:
-    """`notes` tell of the statements that failed, whether or not they cost a mark."""
+    """`notes` tell of the statements that failed, whether or not they cost a mark.
+
+    A `message` says why there is no score.
+    """
 
     lang: str
     exercises: tuple[Mark, ...] = ()
     notes: tuple[str, ...] = ()
+    message: str = ""
 
     @property
     def earned(self) -> float:

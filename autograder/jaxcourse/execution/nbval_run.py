@@ -23,10 +23,11 @@ BUDGET = 10
 
 @dataclass
 class Progress:
-    """What each finished cell reported, and why the next did not finish, if it did not."""
+    """What each finished cell reported, and why the next did not finish within `seconds`."""
 
     reports: list[str | None] = field(default_factory=list)
     lost: str | None = None
+    seconds: float = 0
 
 
 class _Watcher:
@@ -35,7 +36,7 @@ class _Watcher:
     def __init__(self, seconds: float, statements: int) -> None:
         self.seconds, self.statements = seconds, statements
         self.started = time.monotonic()
-        self.progress = Progress()
+        self.progress = Progress(seconds=seconds)
         self.kernel: Any = None
 
     def _await_reply(self, message_id: str, timeout: float | None = None) -> None:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -12,6 +13,12 @@ from jaxcourse.execution.statements import Statement, split
 from jaxcourse.files import decode
 from jaxcourse.messages import LANGUAGES, Message
 from jaxcourse.sandbox import limits
+
+ID_VARIABLE = "student_id"
+_TYPED_ID = re.compile(rf"""^{ID_VARIABLE}[ \t]*+=[ \t]*+["']?([^"'#\n]*)""", re.MULTILINE)
+_IMPORT = re.compile(r"^[ \t]*+(?:from|import) .*|; ?import .*", re.MULTILINE)
+_COLAB_NOTICE = "# Commented out IPython magic to ensure Python compatibility."
+_COLAB_CELL = re.compile(rf"^{re.escape(_COLAB_NOTICE)}\n(# %%.*(?:\n#.*)*+)", re.MULTILINE)
 
 
 class Unreadable(Exception):
@@ -25,13 +32,26 @@ class Unreadable(Exception):
 
 @dataclass(frozen=True)
 class Submission:
+    """`typed_id` is what the student wrote where a handout asks for their id."""
+
     statements: list[Statement]
     lang: str
     is_chapter: bool = False
+    typed_id: str = ""
 
     @property
     def names(self) -> set[str]:
-        return {name for statement in self.statements for name in statement.defines}
+        """What it defines, itself or by importing everything from a module of its own."""
+        names = {name for statement in self.statements for name in statement.defines}
+        for module in (each for each in self.statements if each.writes and "*" in names):
+            names |= {name for statement in split(module.source) for name in statement.defines}
+        return names
+
+    @property
+    def imported(self) -> set[str]:
+        """Each word of its import lines, and of those in the modules that it writes."""
+        lines = (line for each in self.statements for line in _IMPORT.findall(each.source))
+        return {word for line in lines for word in re.findall(r"\w+", line)}
 
     def chapter(self) -> str:
         """The chapter with the most exercises defined here, as a share of them on a tie."""
@@ -65,6 +85,23 @@ def _read_notebook(content: str) -> tuple[list[str], str, dict[str, Any]]:
     return code, "".join(map(_source, cells)), ours if isinstance(ours, dict) else {}
 
 
+def _script_cells(script: str) -> Iterator[tuple[str, int]]:
+    """Each part, and the lines above it. Colab turns a cell with a magic into comments."""
+    script, first = re.sub(r"\r\n?", "\n", script), 0
+    for position, part in enumerate(_COLAB_CELL.split(script)):
+        if position % 2:
+            first += 1
+            yield re.sub(r"(?m)^# ?", "", part), first
+        elif _COLAB_NOTICE in part:
+            yield (
+                re.sub(r"(?m)^([ \t]*+)# (?=%(time|run) )|^# (?=[ \t]++%time )", r"\1", part),
+                first,
+            )
+        else:
+            yield part, first
+        first += part.count("\n")
+
+
 def _language(everything: str, metadata: dict[str, Any], default: str) -> str:
     chosen = re.search(r"""jaxcourse\.setup\((?:lang=)?["'](\w+)""", everything)
     lang = chosen[1] if chosen else metadata.get("lang")
@@ -85,16 +122,20 @@ def read(filename: str, content: bytes, default_lang: str = "en") -> Submission:
         raise Unreadable("empty")
     metadata: dict[str, Any] = {}
     if filename.lower().endswith(".py") and not decoded.lstrip().startswith("{"):
-        cells, everything = [decoded], decoded
+        cells, everything = list(_script_cells(decoded)), decoded
     elif filename.lower().endswith(".ipynb") or decoded.lstrip().startswith("{"):
-        cells, everything, metadata = _read_notebook(decoded)
+        sources, everything, metadata = _read_notebook(decoded)
+        cells = [(source, 0) for source in sources]
     else:
         raise Unreadable("not-a-notebook")
-    code = "\n".join(cells)
-    if len(code) > limits.CODE_BYTES or code.count("\n") > limits.CODE_LINES:
-        size = limits.CODE_BYTES // limits.MEGABYTE
-        raise Unreadable("too-much-code", size=size, lines=limits.CODE_LINES)
-    statements = [statement for cell in cells for statement in split(cell)]
-    return Submission(
-        statements, _language(everything, metadata, default_lang), "sections" in metadata
-    )
+    code = "\n".join(cell for cell, _ in cells)
+    size = limits.CODE_BYTES // limits.MEGABYTE
+    too_much = Unreadable("too-much-code", size=size, lines=limits.CODE_LINES)
+    if len(code) > limits.CODE_BYTES or max(map(code.count, "\r\n")) > limits.CODE_LINES:
+        raise too_much
+    statements = [statement for cell, first in cells for statement in split(cell, first)]
+    if len(statements) > limits.CODE_LINES:
+        raise too_much
+    typed = [each.strip()[:100] for each in _TYPED_ID.findall(code) if each.strip()]
+    lang = _language(everything, metadata, default_lang)
+    return Submission(statements, lang, "sections" in metadata, typed[-1] if typed else "")

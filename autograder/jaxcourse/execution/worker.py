@@ -6,7 +6,7 @@ from functools import lru_cache
 from multiprocessing.connection import Listener
 from typing import Any
 
-from jaxcourse import trees
+from jaxcourse import _jax, trees
 from jaxcourse.checking.programs import LocalRunner, ProgramFailed, from_text, run_jobs
 from jaxcourse.diagnosis.frames import summary
 from jaxcourse.sandbox.limits import REPLY_BYTES
@@ -17,8 +17,11 @@ _CALLS_PYTHON = re.compile(r"custom_call @\S*(callback|python)", re.I)
 @lru_cache(maxsize=256)
 def _load(content: str) -> Any:
     program = from_text(content)
+    text = program.mlir_module()
+    if "lapack_" in text:
+        _jax.load_lapack()
     # An honest export has no callback. A forged one could carry any pointer.
-    if _CALLS_PYTHON.search(program.mlir_module()):
+    if _CALLS_PYTHON.search(text):
         raise ProgramFailed("program-failed", "the program calls back into Python")
     return program
 

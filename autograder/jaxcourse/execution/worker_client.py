@@ -20,17 +20,17 @@ from jaxcourse.specs.rules.base import Outline
 
 
 class RemoteRunner:
-    def __init__(self, folder: Path, start: Callable[[str], Child], seconds: float) -> None:
-        self._folder, self._start, self._seconds = folder, start, seconds
+    def __init__(self, folder: Path, start: Callable[[str], Child]) -> None:
+        self._folder, self._start = folder, start
         self._child: Child | None = None
         self._connection: Any = None
-        self._deadline = 0.0
+        self._seconds = self._deadline = 0.0
 
-    def begin_check(self) -> None:
+    def begin_check(self, seconds: float) -> None:
         """Have a worker ready, and start the clock for one exercise."""
         if self._child is None or self._child.poll() is not None:
             self._connect()
-        self._deadline = time.monotonic() + self._seconds
+        self._seconds, self._deadline = seconds, time.monotonic() + seconds
 
     def _connect(self) -> None:
         self.close()
@@ -60,7 +60,7 @@ class RemoteRunner:
                     raise EOFError
                 if time.monotonic() > self._deadline:
                     self.close()
-                    raise ProgramFailed("timeout", subject=f"{self._seconds:g}")
+                    raise ProgramFailed("timeout", subject=f"{self._seconds:.3g}")
             reply = json.loads(self._connection.recv_bytes(REPLY_BYTES))
         except (EOFError, OSError):
             self.close()

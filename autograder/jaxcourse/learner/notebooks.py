@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from jaxcourse import course
-from jaxcourse.checking.result import blank_report
+from jaxcourse.checking.result import OUR_FAULT, blank_report
 from jaxcourse.content import registry
 from jaxcourse.errors import UsageError
 from jaxcourse.execution import submission
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _FORMAT = 1
 # These may not happen again, so they are never remembered.
-_PASSING_TROUBLE = ("timeout", "crashed", "program-failed")
+_PASSING_TROUBLE = ("timeout", "crashed", "program-failed", OUR_FAULT)
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,10 @@ class OwnNotebook:
 
     def _key(self) -> str:
         """Covers its code, the modules beside it and the checker. Outputs do not count."""
-        code = [self.work.lang, *((each.source, each.line) for each in self.work.statements)]
+        code = [
+            self.work.lang,
+            *((each.source, each.line, each.writes, each.checks) for each in self.work.statements),
+        ]
         modules = map(Path.read_bytes, sorted(self.path.parent.glob("*.py")))
         return hashlib.sha256(
             b"".join([repr(code).encode(), _checker_digest(), *modules])

@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from jaxcourse import course
+from jaxcourse.checking.result import OUR_FAULT
 from jaxcourse.display.model import MARKS
 from jaxcourse.execution.marks import Marks
 from jaxcourse.learner.notebooks import OwnNotebook
 from jaxcourse.messages import text
 
 Checked = tuple[OwnNotebook, Marks]
-_STATUS = {None: "passed", "not-started": "not-started"}
+_STATUS = {None: "passed", "not-started": "not-started", OUR_FAULT: "error"}
 
 
 def _begun(marks: Marks) -> int:
@@ -29,7 +30,7 @@ def overview(checked: Sequence[Checked]) -> Iterator[str]:
     lang = checked[0][1].lang
     everything = [(notebook, mark) for notebook, marks in checked for mark in marks.exercises]
     for _, mark in everything:
-        if mark.cause not in _STATUS:
+        if mark.cause not in (None, "not-started"):
             yield f"{mark.message}\n"
         elif len(checked) == 1:
             yield mark.message.partition("\n")[0]

@@ -22,7 +22,6 @@ from typing import Any
 
 import psutil
 
-from jaxcourse.errors import UsageError
 from jaxcourse.sandbox import confinement, limits
 
 CAN_FORK = sys.platform == "linux"
@@ -56,15 +55,15 @@ class Child:
 
     stdin = stdout = stderr = None
 
-    def __init__(self, pid: int) -> None:
-        self.pid = pid
+    def __init__(self, pid: int, memory: int = limits.MEMORY_BYTES) -> None:
+        self.pid, self._memory = pid, memory
         self._process = psutil.Process(pid)
 
     def poll(self) -> int | None:
         """None while it runs. Whoever waits for it also ends it, if it outgrows its memory."""
         with suppress(psutil.NoSuchProcess):
             if self._process.is_running() and self._process.status() != psutil.STATUS_ZOMBIE:
-                if self._process.memory_info().rss > limits.MEMORY_BYTES:
+                if self._process.memory_info().rss > self._memory:
                     self._process.kill()
                 return None
         return 1
@@ -86,13 +85,17 @@ class Child:
 
 class ForkServer:
     def __init__(
-        self, preload: Sequence[str], hidden: Sequence[str] | None = None, fork: bool = CAN_FORK
+        self,
+        preload: Sequence[str],
+        hidden: Sequence[str] | None = None,
+        fork: bool = CAN_FORK,
+        memory: int = limits.MEMORY_BYTES,
     ) -> None:
         """Children find the modules in `preload` imported.
 
         With `hidden`, a list of paths that no child may read, children are confined.
         """
-        self._hidden = hidden
+        self._hidden, self._memory = hidden, memory
         self._server = self._launch(["serve", *preload], subprocess.PIPE) if fork else None
 
     @staticmethod
@@ -112,10 +115,10 @@ class ForkServer:
             {"entry": entry, "folder": str(folder), "arguments": arguments, "hidden": self._hidden}
         )
         if self._server is None:
-            return Child(self._launch(["become", request], subprocess.DEVNULL).pid)
+            return Child(self._launch(["become", request], subprocess.DEVNULL).pid, self._memory)
         assert self._server.stdin and self._server.stdout
         print(request, file=self._server.stdin, flush=True)
-        return Child(int(self._server.stdout.readline()))
+        return Child(int(self._server.stdout.readline()), self._memory)
 
 
 def _become(request: dict[str, Any]) -> None:
@@ -126,6 +129,9 @@ def _become(request: dict[str, Any]) -> None:
     for name in ("HOME", "USERPROFILE", "TMPDIR", "TEMP"):
         os.environ[name] = request["folder"]
     tempfile.tempdir = None
+    # If the machine runs out of memory, Linux is to end this process and not the grader.
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")
     try:
         if request["hidden"] is not None and confinement.available():
             confinement.confine(Path(request["folder"]), request["hidden"])
@@ -134,11 +140,11 @@ def _become(request: dict[str, Any]) -> None:
         Path(request["folder"], _LAST_WORDS).write_text(traceback.format_exc(), "utf-8")
 
 
-def not_started(what: str, folder: Path) -> UsageError:
+def not_started(what: str, folder: Path) -> RuntimeError:
     """The grader's own fault, for which no student loses a mark."""
     path = folder / _LAST_WORDS
-    reason = path.read_text("utf-8", "replace")[-2000:] if path.is_file() else "it gave no reason"
-    return UsageError(f"{what} did not start, so no results were written:\n{reason}")
+    reason = path.read_text("utf-8", "replace") if path.is_file() else "it gave no reason"
+    return RuntimeError(f"{what} did not start: {reason.strip().splitlines()[-1]}")
 
 
 def _serve(preload: Sequence[str]) -> None:

@@ -18,10 +18,12 @@ from jaxcourse.files import encoding_of
 from jaxcourse.sandbox import limits
 
 _UTF8_FLAG = 0x800
-_CLUTTER = re.compile(r"\.[^.].*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|~\$.*")
+_CLUTTER = re.compile(
+    r"\.[^.].*|__MACOSX|__pycache__|Thumbs\.db|desktop\.ini|~\$.*|venv|site-packages|node_modules"
+)
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, lzma.LZMAError),
-    *(EOFError, RuntimeError, ValueError, OSError),
+    *(EOFError, RuntimeError, OverflowError, ValueError, OSError),
 )
 
 
@@ -69,7 +71,7 @@ def _damaged(error: Exception, in_zip: bool) -> Unreadable:
 def _decode_names(names: Sequence[bytes]) -> list[str]:
     """One encoding for them all, since some Korean Windows names are valid UTF-8 too."""
     encoding = encoding_of(b"/".join([b"", *names]), "cp437")
-    return [name.decode(encoding) for name in names]
+    return [name.decode(encoding, "replace") for name in names]
 
 
 def _entry_names(entries: Sequence[zipfile.ZipInfo]) -> list[str]:
@@ -88,7 +90,8 @@ def readable_name(name: str) -> str:
     return unicodedata.normalize("NFC", _decode_names([os.fsencode(name)])[0])
 
 
-def _in_zip(archive: Found) -> list[Found]:
+def _entries(archive: Found) -> Iterator[tuple[Found, int]]:
+    """Each file that the zip itself lists, and its size."""
     if len(archive.entries) >= limits.ARCHIVE_DEPTH:
         raise Unreadable("zip-too-deep")
     try:
@@ -96,34 +99,60 @@ def _in_zip(archive: Found) -> list[Found]:
             entries = opened.infolist()
     except _DAMAGE as error:
         raise _damaged(error, in_zip=True) from None
-    too_many = Unreadable(
-        "zip-too-large", size=limits.UNPACKED_BYTES // limits.MEGABYTE, count=limits.ARCHIVE_ENTRIES
-    )
-    if sum(entry.file_size for entry in entries) > limits.UNPACKED_BYTES:
-        raise too_many
-    found: list[Found] = []
     for position, name in enumerate(_entry_names(entries)):
         steps = re.split(r"[\\/]", unicodedata.normalize("NFC", name))
         parts = tuple(step for step in steps if step not in ("", ".", ".."))
         if parts and steps[-1] and not any(map(_CLUTTER.fullmatch, parts)):
-            found += expand(
-                Found(archive.parts + parts, archive.path, (*archive.entries, position))
-            )
-        if len(found) > limits.ARCHIVE_ENTRIES:
-            raise too_many
-    if not found:
-        raise Unreadable("empty")
+            found = Found(archive.parts + parts, archive.path, (*archive.entries, position))
+            yield found, entries[position].file_size
+
+
+def _is_zip(found: Found) -> bool:
+    return found.parts[-1].lower().endswith(".zip")
+
+
+def _require_within_limits(found: Sequence[Found], size: int) -> None:
+    scripts = sum(each.parts[-1].endswith((".py", ".ipynb", ".zip")) for each in found)
+    too_many = len(found) > limits.ARCHIVE_ENTRIES or scripts > limits.ARCHIVE_SCRIPTS
+    if too_many or size > limits.UNPACKED_BYTES:
+        counts = {"count": limits.ARCHIVE_ENTRIES, "scripts": limits.ARCHIVE_SCRIPTS}
+        raise Unreadable("zip-too-large", size=limits.UNPACKED_BYTES // limits.MEGABYTE, **counts)
+
+
+def _in_one_upload(archive: Found) -> list[Found]:
+    """All that a zip inside another holds, however deep, counted together."""
+    found: list[Found] = []
+    pending, size = [archive], 0
+    while pending:
+        current = pending.pop()
+        try:
+            inside = dict(_entries(current))
+        except Unreadable as problem:
+            inside = {replace(current, problem=problem): 0}
+        for each in inside:
+            (pending if _is_zip(each) and not each.problem else found).append(each)
+        size += sum(inside.values())
+        _require_within_limits([*found, *pending], size)
     return found
 
 
-def expand(found: Found) -> list[Found]:
-    """The file itself, or what it holds if it is a zip."""
-    if not found.parts[-1].lower().endswith(".zip"):
+def expand(found: Found, is_the_class: bool = False) -> list[Found]:
+    """The file itself, or what it holds if it is a zip.
+
+    A zip on disk may be a whole class's, so what is inside each zip in it counts only there.
+    """
+    if not _is_zip(found):
         return [found]
     try:
-        return _in_zip(found)
+        if found.entries:
+            inside = _in_one_upload(found)
+        else:
+            listed = [entry for entry, _ in _entries(found)]
+            _require_within_limits([] if is_the_class else listed, 0)
+            inside = [each for entry in listed for each in expand(entry)]
     except Unreadable as problem:
         return [replace(found, problem=problem)]
+    return inside or [replace(found, problem=Unreadable("empty"))]
 
 
 def in_folder(folder: Path, skipped: set[Path], parts: tuple[str, ...] = ()) -> Iterator[Found]:

@@ -1,22 +1,35 @@
-"""Finds the submitted files, and whose they are."""
+"""Finds the submitted files, and sets aside those that are nobody's work."""
 
 import os
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
+from jaxcourse.classroom.intake import paths as names
 from jaxcourse.classroom.intake.archives import Found, expand, in_folder, readable_name
-from jaxcourse.classroom.intake.identity import Identity, from_lms, from_names
 from jaxcourse.errors import UsageError
 
-_PAPERWORK = re.compile(r".*\.(md|csv|tsv|toml|ya?ml|whl)|README.*|LICEN[CS]E.*", re.IGNORECASE)
+_CODE = re.compile(r"\.(ipynb|py|zip)\b", re.IGNORECASE)
+# What someone may hand in by mistake for their notebook, as against what merely lies beside it.
+_DOCUMENT = re.compile(
+    r"(?!index\.html?$|readme\b).*\.(pdf|html?|docx?|hwpx?|odt|pptx?|json|rar|7z|tar|t?gz|egg|alz|url)",
+    re.IGNORECASE,
+)
+
+
+class NothingToGrade(UsageError):
+    pass
 
 
 @dataclass(frozen=True)
 class Upload:
-    identity: Identity
+    """`label` is what to call its student where there is no roster."""
+
     file: Found
+    label: str
+    late: bool
 
     @property
     def source(self) -> str:
@@ -31,6 +44,10 @@ class Uploads:
     ignored: list[str]
 
 
+def is_code(name: str) -> bool:
+    return bool(_CODE.search(name))
+
+
 def _found_in(paths: Sequence[Path], skipped: set[Path]) -> list[Found]:
     """Each file once, named from the folder that all the paths have in common."""
     absolute = list(dict.fromkeys(Path(os.path.abspath(path)) for path in paths))
@@ -38,32 +55,51 @@ def _found_in(paths: Sequence[Path], skipped: set[Path]) -> list[Found]:
     found: dict[object, Found] = {}
     for path in absolute:
         parts = tuple(map(readable_name, path.relative_to(root).parts))
-        inside = in_folder(path, skipped, parts) if path.is_dir() else expand(Found(parts, path))
+        is_alone = len(absolute) == 1
+        inside = (
+            in_folder(path, skipped, parts)
+            if path.is_dir()
+            else expand(Found(parts, path), is_alone)
+        )
         found |= {(each.path, each.entries): each for each in inside}
     return sorted(found.values(), key=lambda each: (each.parts, each.entries))
 
 
+def _zip_around(parts: names.Parts) -> names.Parts:
+    """The path of the outermost zip that holds the file, if one does."""
+    ends = (n for n, part in enumerate(parts[:-1], 1) if part.lower().endswith(".zip"))
+    return parts[: next(ends, 0)]
+
+
 def find_uploads(
-    paths: Sequence[Path], handed_out: Iterable[str] = (), skipped: Iterable[Path] = ()
+    paths: Sequence[Path], handed_out: Collection[str] = (), skipped: Iterable[Path] = ()
 ) -> Uploads:
     for path in paths:
         if not path.exists():
             raise UsageError(f"{path} does not exist")
-    found = _found_in(paths, {path.resolve() for path in skipped})
-    names, nested = set(handed_out), len(paths) == 1
     named = {Path(os.path.abspath(path)) for path in paths}
-    known = list(zip(found, from_lms([each.parts for each in found], names), strict=True))
-    ignored = [
-        each
-        for each, identity in known
-        if not identity and _PAPERWORK.fullmatch(each.parts[-1])
-        if each.entries or each.path not in named
-    ]
-    work = [(each, identity) for each, identity in known if each not in ignored]
+    work, ignored = [], []
+    for each in _found_in(paths, {path.resolve() for path in skipped}):
+        name, stamp = each.parts[-1][-200:], names.sure_stamp(each.parts)
+        # Whatever a student gave the LMS is reported under them, even a link or a picture.
+        is_handed_in = (stamp and len(stamp.own) < 2) or (each.path in named and not each.entries)
+        if is_code(name) or _DOCUMENT.fullmatch(name) or is_handed_in:
+            work.append(each)
+        else:
+            ignored.append("/".join(each.parts))
     if not work:
-        raise UsageError(f"there is no notebook in {', '.join(map(str, paths))}")
-    plain = iter(from_names([each.parts for each, identity in work if not identity], names, nested))
-    uploads = [Upload(identity or next(plain), each) for each, identity in work]
-    if paths[0].resolve().name.lower() == "late" and nested:
-        uploads = [Upload(replace(each.identity, late=True), each.file) for each in uploads]
-    return Uploads(uploads, ["/".join(each.parts) for each in ignored])
+        raise NothingToGrade(f"there is no notebook in {', '.join(map(str, paths))}")
+    # A zip that is given alone stands for a folder, and its name is no student's.
+    inner = [
+        each.parts[len(paths) == 1 and paths[0].is_file() and bool(each.entries) :] for each in work
+    ]
+    notebooks = Counter(_zip_around(parts) for parts in inner if parts[-1].endswith(".ipynb"))
+    in_late_folder = len(paths) == 1 and paths[0].resolve().name.lower() == "late"
+    uploads = []
+    for each, parts in zip(work, inner, strict=True):
+        around = _zip_around(parts)
+        # A zip with one notebook is one upload, whatever else it holds.
+        is_one = around and notebooks[around] == 1 and not names.sure_stamp(parts)
+        label = names.label(around if is_one else parts, handed_out)
+        uploads.append(Upload(each, label, in_late_folder or names.is_late(each.parts)))
+    return Uploads(uploads, ignored)

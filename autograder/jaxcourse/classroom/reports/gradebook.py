@@ -2,17 +2,29 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 
 from jaxcourse.classroom import roster
+from jaxcourse.classroom.decisions import EXCUSED
 from jaxcourse.classroom.grades import Grade
-from jaxcourse.classroom.sheets import Sheet, cell, number, tidy
+from jaxcourse.classroom.results import Work
+from jaxcourse.classroom.sheets import Sheet, cell, number, plain_header, tidy
 from jaxcourse.errors import UsageError
 
-_CANVAS_COLUMN = re.compile(r"(.*) \(\d+\)")
-_MOODLE_GRADE = ("Grade", "성적", "점수")
+_MOODLE_SCALE = ("Scale", "척도")
+
+
+def _is_excused(mark: str) -> bool:
+    return plain_header(mark) in ("ex", "excused")
+
+
+def _same_title(one: str, other: str) -> bool:
+    """Case and spacing aside; but `HW 1.1` is not `HW 11`."""
+    return re.findall(r"\d+|[^\W\d_]+", one.casefold()) == re.findall(
+        r"\d+|[^\W\d_]+", other.casefold()
+    )
 
 
 @dataclass(frozen=True)
@@ -22,52 +34,87 @@ class Gradebook:
 
     @classmethod
     def choose(cls, sheet: Sheet, wanted: str | None, title: str) -> "Gradebook":
+        """The column that is named, or has the title, or is the only assignment and still empty."""
         headers = list(map(tidy, sheet.rows[sheet.header_row("ID") or 0]))
-        titles = {i: m[1] for i, h in enumerate(headers) if (m := _CANVAS_COLUMN.fullmatch(h))}
+        matches = enumerate(map(roster.CANVAS_COLUMN.fullmatch, headers))
+        titles = {i: match[1] for i, match in matches if match}
         if wanted:
-            fits = [
-                i for i, header in enumerate(headers) if tidy(wanted) in (header, titles.get(i))
-            ]
+            fits = [i for i, each in enumerate(headers) if tidy(wanted) in (each, titles.get(i))]
         elif roster.is_moodle(sheet):
-            fits = [i for i, header in enumerate(headers) if header in _MOODLE_GRADE]
+            fits = list(filter(None, [roster.moodle_grade_column(sheet)]))
         else:
-            fits = [i for i, each in titles.items() if each == title]
-            marked = (
-                i for i in titles for m in roster.members(sheet) if cell(sheet.rows[m.row], i)
-            )
-            # Another assignment's marks must not be replaced on a guess.
-            fits = fits or sorted(titles.keys() - set(marked))
+            fits = [i for i, each in titles.items() if _same_title(each, title)]
+            if not fits and len(titles) == 1:
+                # Marks that are there may be another assignment's.
+                fits = [i for i in titles if not any(cls(sheet, i)._marks())]
         if len(fits) != 1:
             choices = ", ".join(headers[i] for i in titles or range(len(headers)))
             raise UsageError(f"{sheet.path}: say which column to fill with --column: {choices}")
-        return cls(sheet, fits[0])
+        book = cls(sheet, fits[0])
+        book._refuse_what_is_not_points()
+        return book
 
-    def _maximum(self, row: Sequence[str]) -> float | None:
+    @property
+    def header(self) -> str:
+        return cell(self.sheet.rows[self.sheet.header_row("ID") or 0], self.column)
+
+    def _marks(self) -> Iterator[str]:
+        cells = (cell(self.sheet.rows[m.row], self.column) for m in roster.members(self.sheet))
+        return (each for each in cells if each not in ("", "-", "N/A") and not _is_excused(each))
+
+    def _maximum(self, member: roster.Member) -> str | None:
+        """As the sheet writes it. Canvas has a row for it above the students, or else none."""
         if roster.is_moodle(self.sheet):
-            return number(cell(row, self.column + 1))
-        possible = (r for r in self.sheet.rows[:5] if cell(r, 0) == "Points Possible")
-        return number(cell(next(possible, []), self.column))
+            return cell(self.sheet.rows[member.row], self.column + 1)
+        top, first = self.sheet.header_row("ID") or 0, roster.members(self.sheet)[0].row
+        above = [row for row in self.sheet.rows[top + 1 : first] if cell(row, 0)]
+        return cell(above[-1], self.column) if above else None
 
-    def filled(self, grades: Sequence[Grade]) -> tuple[bytes, str]:
-        """The sheet as it was saved, and a remark on what was done to it."""
-        sheet, remark = deepcopy(self.sheet), "."
-        cells = [each for row in sheet.rows for each in row]
-        comma = any(re.fullmatch(r"\d+,\d\d?", each) for each in cells)
+    def _refuse_what_is_not_points(self) -> None:
+        where = f"{self.sheet.path}: the column {self.header}"
+        is_scale = roster.is_moodle(self.sheet) and self.sheet.column(*_MOODLE_SCALE) is not None
+        if is_scale or any(number(mark) is None for mark in self._marks()):
+            raise UsageError(f"{where} is marked on a scale or in words; set it to points")
+        maximum = self._maximum(roster.members(self.sheet)[0])
+        if maximum is not None and (number(maximum) is None or maximum.startswith("-")):
+            raise UsageError(f"{where} has the maximum {maximum!r}, which is no number of points")
+
+    def _entry(self, own: Sequence[Grade], factor: float) -> str | None:
+        """What a student's cell should hold, or None to leave it."""
+        if any(grade.override == EXCUSED for grade in own):
+            return None if roster.is_moodle(self.sheet) else EXCUSED
+        scores = [grade.score for grade in own if grade.score is not None]
+        if not scores or any(grade.is_undecided for grade in own):
+            return None
+        return f"{factor * sum(scores):.2f}".rstrip("0").removesuffix(".")
+
+    def filled(self, grades: Sequence[Grade], work: Work) -> tuple[bytes, list[str]]:
+        """The sheet as it was saved, and remarks on what was done to it."""
+        sheet, members = deepcopy(self.sheet), roster.members(self.sheet)
+        comma = any(re.fullmatch(r"\d+,\d\d?", each) for row in sheet.rows for each in row)
         maxima = {g.chapter: g.counted.possible for g in grades if g.counted}
-        out_of = sum(maxima.values())
-        scores = defaultdict(list)
+        out_of = sum(work.points.values()) or sum(maxima.values())
+        maximum = number(self._maximum(members[0]) or "")
+        factor = maximum / out_of if maximum and out_of else 1
+        scaled = f", with marks out of {out_of:g} scaled to its {maximum:g}" if factor != 1 else ""
+        remarks = [f"Filled the gradebook's column {self.header}{scaled}."]
+        by_student: dict[str, list[Grade]] = defaultdict(list)
         for grade in grades:
-            if grade.score is not None and "override-unmatched" not in grade.flags:
-                scores[grade.student].append(grade.score)
-        for member in roster.members(self.sheet):
-            if member.id not in scores:
-                continue
-            row, score = sheet.rows[member.row], sum(scores[member.id])
-            maximum = self._maximum(row)
-            if maximum and out_of and maximum != out_of:
-                score *= maximum / out_of
-                remark = f", with marks out of {out_of:g} scaled to its {maximum:g}."
-            row += [""] * (self.column + 1 - len(row))
-            row[self.column] = f"{round(score, 2):g}".replace(".", "," if comma else ".")
-        header = sheet.rows[sheet.header_row("ID") or 0][self.column]
-        return sheet.as_saved(), f"Filled the gradebook's column {header}{remark}"
+            by_student[grade.student] += [] if grade.unmatched else [grade]
+        for member in members:
+            row, own = sheet.rows[member.row], by_student.pop(member.id, [])
+            entry, who = self._entry(own, factor), f"{member.id} {member.name}"
+            if entry is None and any(grade.override == EXCUSED for grade in own):
+                remarks.append(
+                    f"Moodle's worksheet cannot excuse a student: do that in Moodle for {who}"
+                )
+            elif entry not in (None, EXCUSED) and _is_excused(cell(row, self.column)):
+                remarks.append(
+                    f"Kept {EXCUSED} in the gradebook, in place of a mark of {entry}: {who}"
+                )
+            elif entry is not None:
+                row += [""] * (self.column + 1 - len(row))
+                row[self.column] = entry.replace(".", "," if comma else ".")
+        unlisted = [s for s, own in by_student.items() if any(g.score is not None for g in own)]
+        remarks += [f"Has a mark, and no row in the gradebook: {student}" for student in unlisted]
+        return sheet.as_saved(), remarks

@@ -4,20 +4,21 @@ import re
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from jaxcourse.classroom.results import GradedFile
+from jaxcourse.classroom.credits import Credit
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def as_junit(files: Sequence[GradedFile]) -> str:
+def as_junit(credits: Sequence[Credit]) -> str:
     root = Element("testsuites")
-    for file in files:
+    for credit in credits:
+        file, student = credit.file, " + ".join(credit.owner.students)
         suite = SubElement(root, "testsuite", name=file.source)
-        if file.status == "unreadable":
-            case = SubElement(suite, "testcase", classname=file.student, name="read")
+        if file.status != "graded":
+            case = SubElement(suite, "testcase", classname=student, name="read")
             SubElement(case, "error", message=file.message)
-        for exercise in file.exercises:
-            case = SubElement(suite, "testcase", classname=file.student, name=exercise.name)
+        for exercise in file.exercises if file.status == "graded" else ():
+            case = SubElement(suite, "testcase", classname=student, name=exercise.name)
             if exercise.cause:
                 SubElement(case, "failure", message=exercise.cause).text = exercise.message
     for parent in [root, *root]:

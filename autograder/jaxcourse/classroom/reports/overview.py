@@ -8,6 +8,7 @@ from statistics import median
 from typing import Any
 
 from jaxcourse import course
+from jaxcourse.classroom.credits import Credit
 from jaxcourse.classroom.grades import Grade
 from jaxcourse.classroom.reports.pages import render, say
 from jaxcourse.diagnosis import causes
@@ -21,6 +22,7 @@ _CAUSES_SHOWN = 10
 class Overview:
     title: str
     grades: Sequence[Grade]
+    unowned: Sequence[Credit]
     lang: str
 
     def _say(self, key: str, **values: Any) -> str:
@@ -33,7 +35,9 @@ class Overview:
         statuses = Counter(grade.status for grade in self.grades)
         scores = [grade.score for grade in self.grades if grade.score is not None]
         counts = {status: statuses[status] for status in ("graded", "unreadable", "missing")}
-        return self._say("headline", median=f"{median(scores):g}" if scores else "-", **counts)
+        said = [self._say("headline", median=f"{median(scores):g}" if scores else "-", **counts)]
+        problems = {"errors": statuses["error"], "unowned-count": len(self.unowned)}
+        return " ".join([*said, *(self._say(k, count=n) for k, n in problems.items() if n)])
 
     def pass_rates(self) -> list[tuple[str, int, int]]:
         tried = Counter(each.name for each in self._marks())
@@ -59,11 +63,11 @@ class Overview:
         return rows
 
     def remarks(self, grade: Grade) -> list[str]:
-        flags = [*([] if grade.counted else [grade.status]), *grade.flags]
+        flags = [*([] if grade.counted or grade.unmatched else [grade.status]), *grade.flags]
         reasons = [f"{file.source}: {file.message}" for file in grade.files if file.message]
         return [*(self._say(f"flags.{flag}") for flag in flags), *reasons]
 
-    def as_page(self, pages: Mapping[str, str]) -> str:
+    def as_page(self, pages: Mapping[Grade, str]) -> str:
         return render("report", self.lang, overview=self, pages=pages)
 
     def as_markdown(self) -> str:

@@ -1,38 +1,76 @@
-"""The grades as data: `grades.csv`, and `results.json` with what became of each file."""
+"""The grades as data: `grades.csv`, `owners.csv`, and `results.json` with each file's student."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from jaxcourse.classroom.decisions import COLUMNS
+from jaxcourse.classroom.credits import Credit, file_id
+from jaxcourse.classroom.decisions import GRADE_COLUMNS, OWNER_COLUMNS, Ownership
 from jaxcourse.classroom.grades import Grade
 from jaxcourse.classroom.results import Results, as_json
 from jaxcourse.classroom.sheets import for_excel
 
-
-def as_csv(grades: Sequence[Grade]) -> bytes:
-    names = list(dict.fromkeys(mark.name for grade in grades for mark in grade.marks))
-    rows: list[list[object]] = [[*COLUMNS.split(), *names]]
-    for grade in grades:
-        row: list[object] = [grade.student, grade.name, grade.chapter, grade.status, grade.score]
-        row += [grade.max_score, grade.automatic, grade.override, grade.comment]
-        # The flag records the mark as written, so that a score typed over it can be told.
-        flags = " ".join(grade.flags).replace("overridden", f"overridden={grade.override}")
-        earned = {mark.name: mark.earned for mark in grade.marks}
-        source = grade.files[0].source if grade.files else None
-        rows.append([*row, flags, source, *map(earned.get, names)])
-    return for_excel(rows)
+Line = tuple[Sequence[object], Mapping[str, object]]
 
 
-def annotated(results: Results, grades: Sequence[Grade], missing: Sequence[str]) -> bytes:
+def _table(columns: str, lines: Sequence[Line], first: Iterable[str] = ()) -> bytes:
+    """Each line has the fixed columns, and then its cells in the others, by header."""
+    others = list(dict.fromkeys([*first, *(header for _, more in lines for header in more)]))
+    rows = ([*fixed, *map(more.get, others)] for fixed, more in lines)
+    return for_excel([[*columns.split(), *others], *rows])
+
+
+def _grade_line(grade: Grade) -> Line:
+    shown = grade.override if grade.score is None and not grade.unmatched else grade.score
+    source = (
+        grade.unmatched.source if grade.unmatched else "".join(f.source for f in grade.files[:1])
+    )
+    # The flag records the mark as written, so that a score typed over it can be told.
+    flags = " ".join(grade.flags).replace("overridden", f"overridden={grade.override}")
+    fixed = [grade.student, grade.name, grade.chapter, grade.status, shown, grade.max_score]
+    fixed += [grade.automatic, grade.override, grade.comment, flags, source]
+    return fixed, {**{mark.name: mark.earned for mark in grade.marks}, **grade.kept}
+
+
+def grades_sheet(grades: Sequence[Grade]) -> bytes:
+    exercises = (mark.name for grade in grades for mark in grade.marks)
+    return _table(GRADE_COLUMNS, list(map(_grade_line, grades)), exercises)
+
+
+def owners_sheet(credits: Sequence[Credit], decisions: Sequence[Ownership]) -> bytes:
+    """Every file, those that need a look first. Then the decisions that fit no file now."""
+    lines: list[Line] = []
+    for each in sorted(
+        credits, key=lambda c: (c.is_aside, bool(c.owner.students), not c.owner.flags)
+    ):
+        file, owner, decision = each.file, each.owner, each.decision
+        fixed = [file.source, decision and decision.owner, " + ".join(owner.students)]
+        fixed += [" ".join(owner.flags), " or ".join(owner.candidates), file.typed_id]
+        lines.append(([*fixed, file.score, file_id(file)], decision.kept if decision else {}))
+    applied = [each.decision for each in credits]
+    for left in (each for each in decisions if each not in applied):
+        lines.append(
+            ([left.source, left.owner, "", "no-such-file", "", "", "", left.file_id], left.kept)
+        )
+    return _table(OWNER_COLUMNS, lines)
+
+
+def annotated(results: Results, grades: Sequence[Grade], credits: Sequence[Credit]) -> bytes:
     """The added keys are for other programs, and are never read back."""
+    missing = sorted({grade.student for grade in grades if grade.status == "missing"})
     data: dict[str, Any] = results.as_data() | {"missing": missing}
     entries = dict(zip(map(id, results.submissions), data["submissions"], strict=True))
+    for credit in credits:
+        students = credit.owner.students
+        entries[id(credit.file)] |= {"student": "".join(students[:1]), "students": students}
+        entries[id(credit.file)] |= {"repeated": False, "counted": False}
     for grade in grades:
         for file in grade.files:
-            entries[id(file)] |= {
-                "repeated": len(grade.files) > 1,
-                "counted": file is grade.counted,
-            }
-        if grade.files and grade.override is not None:
-            entries[id(grade.files[0])]["override"] = grade.override
+            entry, is_first = entries[id(file)], file is grade.files[0]
+            if entry["student"] == grade.student:
+                entry |= {"name": grade.name, "repeated": "repeated" in grade.flags}
+                entry |= {"counted": file is grade.counted}
+                entry["late"] |= is_first and "late" in grade.flags
+                entry |= (
+                    {"override": grade.override} if is_first and grade.override is not None else {}
+                )
     return as_json(data)

@@ -53,7 +53,7 @@ jobs:
       - name: Merge
         run: |
           sheets=()
-          for name in roster gradebook overrides; do
+          for name in roster gradebook overrides owners; do
             if [ -f "$name.csv" ]; then sheets+=("--$name" "$name.csv"); fi
           done
           jaxcourse merge shards/* --out results "${sheets[@]}"

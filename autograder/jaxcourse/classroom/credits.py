@@ -1,0 +1,103 @@
+"""Who gets the credit for each graded file: by the instructor's word, the roster, or its name."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from jaxcourse.classroom.decisions import Ownership
+from jaxcourse.classroom.intake import owners, paths
+from jaxcourse.classroom.intake.mentions import Directory
+from jaxcourse.classroom.intake.owners import Owner
+from jaxcourse.classroom.intake.uploads import is_code
+from jaxcourse.classroom.results import GradedFile, Results
+from jaxcourse.classroom.roster import same_id
+from jaxcourse.classroom.sheets import could_be_rewritten
+from jaxcourse.errors import UsageError
+
+NOBODY = "nobody"
+
+
+@dataclass(frozen=True, eq=False)
+class Credit:
+    """A file that `is_aside`, such as a PDF or a module, is no attempt at the exercises."""
+
+    file: GradedFile
+    owner: Owner
+    is_aside: bool
+    decision: Ownership | None = None
+
+
+def file_id(file: GradedFile) -> str:
+    """It begins with a letter, so that a spreadsheet leaves it alone."""
+    return file.digest and f"f{file.digest}"
+
+
+def _decided(decision: Ownership, directory: Directory) -> Owner:
+    if decision.owner.casefold() == NOBODY:
+        return Owner((), ("set-aside",))
+    if not directory.members:
+        return Owner((decision.owner,), ("by-instructor",))
+    students: list[str] = []
+    several = not directory.named(decision.owner)
+    for name in re.split(r"\s*[,;+]\s*", decision.owner) if several else [decision.owner]:
+        if len(fitting := directory.named(name)) != 1:
+            problem = (
+                "fits several students; give an id or a login that does not"
+                if fitting
+                else "is not on the roster"
+            )
+            raise UsageError(f"{decision.where}: {name} {problem}")
+        students += fitting
+    return Owner(tuple(dict.fromkeys(students)), ("by-instructor",))
+
+
+def _without_roster(file: GradedFile, handed_out: Sequence[str]) -> Owner:
+    if file.typed_id and paths.original_name(file.label) in handed_out:
+        return Owner((file.typed_id,), ("by-typed-id",))
+    # Only a number like it can disagree with a typed id. An LMS's is of another kind.
+    numbers = [n for n in re.findall(r"\d+", file.label) if len(n) == len(file.typed_id) > 3]
+    differs = numbers and file.typed_id not in numbers and not paths.sure_stamp(file.parts)
+    return Owner((file.label,)).flagged("id-differs", differs)
+
+
+def _with_roster(file: GradedFile, directory: Directory) -> Owner:
+    owner = owners.with_typed_id(owners.by_path(file.parts, directory), file.typed_id, directory)
+    if owner == owners.UNNAMED and file.inherited:
+        earlier = [member.id for member in directory.members if same_id(member.id, file.label)]
+        return Owner(tuple(earlier), ("by-earlier-release",)) if len(earlier) == 1 else owner
+    return owner
+
+
+def _decision(file: GradedFile, decisions: Sequence[Ownership]) -> Ownership | None:
+    """The last one about this file. One about other content under its name does not count."""
+    for each in reversed(decisions):
+        if each.file_id in ("", file_id(file)) and could_be_rewritten(file.source, each.source):
+            return each
+    return None
+
+
+def credits(
+    results: Results, directory: Directory, decisions: Sequence[Ownership]
+) -> Iterator[Credit]:
+    modules = {source for file in results.submissions for source in file.modules}
+    handed_out = results.handed_out
+    for file in results.submissions:
+        name, decision = file.parts[-1], _decision(file, decisions)
+        is_aside = file.status == "unreadable" and (not is_code(name) or name.endswith(".py"))
+        if decision and decision.owner:
+            owner = _decided(decision, directory)
+        elif is_aside and file.source in modules:
+            owner = Owner((), ("module",))
+        elif directory.members:
+            owner = _with_roster(file, directory)
+        else:
+            owner = _without_roster(file, handed_out)
+        # With no roster, what lies in a student's folder must not become another student.
+        if (
+            is_aside
+            and not directory.members
+            and "/" in file.label
+            and not (decision or file.inherited)
+        ):
+            owner = Owner((), ("module",) if file.source in modules else owners.UNNAMED.flags)
+        yield Credit(file, owner, is_aside, decision)
