@@ -20,6 +20,8 @@ from jaxcourse.execution.statements import split
         ("!pip install a \\\n  b\nx = f(  # why?\n1)", ["x = f(  # why?\n1)"]),
         ("    # TODO\nif a:\n    b", ["if a:\n    b"]),
         ("# TODO\n  x = 1\n  y = 2", ["x = 1", "y = 2"]),
+        (">>> if a:\n...     b", ["if a:\n    b"]),
+        ("In [1]: if a:\n   ...:     b", ["if a:\n    b"]),
         ("%run helpers.py", ["from helpers import *"]),
         ("get_ipython().run_cell_magic('time', '', 'x = 1\\ny = 2')", ["x = 1", "y = 2"]),
         ("!ls\n@jit(\na)\ndef f(): pass", ["@jit(\na)\ndef f(): pass"]),

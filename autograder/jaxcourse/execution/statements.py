@@ -13,6 +13,7 @@ _TIMED_LINE = re.compile(r"^([ \t]*+)%time[ \t]+", re.MULTILINE)
 _RUN_LINE = re.compile(
     r"^([ \t]*+)%run[ \t]++(?:-i[ \t]++)?(?:\./)?(\w++)\.py[ \t]*$", re.MULTILINE
 )
+_PROMPT = re.compile(r"(>>>|\.\.\.:?|In \[\d+\]:)( |$)|\s++\.\.\.: ?")
 _CELL_MAGIC = re.compile(r"(?:\s*+#.*+)*+\s*+%%(\w+)(.*)")
 _MAGICS_AROUND_PYTHON = ("time", "capture", "prun")
 _NAMED = re.compile(r"^(?:(?:def|class)\s++(\w+)|(\w++)[ \t]*+=(?!=))", re.MULTILINE)
@@ -166,7 +167,9 @@ def split(cell: str, first: int = 0) -> list[Statement]:
     first += cell.count("\n", 0, position)
     cell = _RUN_LINE.sub(r"\1from \2 import *", _TIMED_LINE.sub(r"\1", cell[position:]))
     lines = cell.split("\n")
-    # IPython forgives a cell that is indented as a whole.
+    # IPython forgives a cell that was pasted with its prompts, or is indented as a whole.
+    if cell.lstrip().startswith((">>> ", "In [")):
+        lines = [line[m.end() :] if (m := _PROMPT.match(line)) else line for line in lines]
     code = (line for line in lines if line.strip() and not line.lstrip().startswith("#"))
     margin = lexing.margin(next(code, ""))
     lines = [line.removeprefix(margin) for line in lines]
