@@ -52,6 +52,7 @@ RIGHT = {
     "package": alone(
         "from lib.arrays import put", BY_PUT, **{"lib/arrays": PUT, "lib/__init__": ""}
     ),
+    "answer-in-a-module": alone("from mywork import swap", mywork=SWAP),
     "written-module": alone(f"%%writefile /content/mine.py\n{PUT}", "from mine import put", BY_PUT),
     "written-answer": alone(f"%%writefile mine.py\n{SWAP}", "from mine import *"),
     "name-reused": alone(SWAP, CHECK, "swap = swap(jnp.ones(3), 0, 1)"),

@@ -25,7 +25,9 @@ TRAP = chapter.trap("t", when="w", why="y", shown="s", broken="b")
 def reads(answer): return {{"doc": answer.__doc__}}
 def misspelt(answer): return {{"doc": answer.__dco__}}
 def lost_helper(answer): return lambda x: helper(answer(x))
-def builds(answer): return answer(1.0)
+def misspells(answer): return lambda x: answer(x).rehsape(-1)
+def flattens(answer): return lambda x: answer(x).reshape(-1)
+def builds(answer): return lambda x: answer(1.0)(x)
 @chapter.exercise(lambda rng: [Case(floats(rng, 3))], {options})
 def twice(x): return 2 * x
 """
@@ -62,7 +64,9 @@ def verdict_on(plan, report):
         ("rules=[Observed(misspelt, bool, TRAP)]", lambda x: x + x, OUR_FAULT),
         ("probe=lost_helper", lambda x: x + x, OUR_FAULT),
         ("rules=[Observed(reads, bool, TRAP)]", lambda x: x.nothing, "exception"),
-        ("probe=builds", lambda _: jnp.ones(3).__array__(), "exception"),
+        ("probe=misspells", lambda x: x + x, OUR_FAULT),
+        ("probe=flattens", lambda x: 2.0, "exception"),
+        ("probe=builds", lambda _: jnp.ones(3), "exception"),
     ],
 )
 def test_a_slip_in_an_instructors_code_is_no_verdict(tmp_path, options, answer, cause):

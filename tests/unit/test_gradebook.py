@@ -118,6 +118,17 @@ def test_a_run_remembers_its_gradebook_and_column_even_when_moved(tmp_path):
         ]
 
 
+def test_a_column_that_was_found_by_its_title_is_found_again(tmp_path):
+    filled(tmp_path, "Student,ID,HW (1),HW 2 (2)\nKim,7,,\n")
+    report(tmp_path / "out", results_of(graded(KIM.source, 3, "HW 2"), title="HW 2"))
+    assert list(read_rows(tmp_path / "out/gradebook.csv")[0].values()) == ["Kim", "7", "", "3"]
+
+
+def test_a_mark_that_stays_in_the_gradebook_with_no_score_behind_it_is_told(tmp_path):
+    book = sheet(tmp_path, "Student,ID,HW (1)\nKim,7,\nLee,8,3\n")
+    assert "keeps 3: 8 Lee" in "".join(report(tmp_path, results_of(KIM), gradebook=book).remarks)
+
+
 def test_another_assignment_leaves_no_old_gradebook_or_page_behind(tmp_path):
     filled(tmp_path, "Student,ID,HW (1)\nKim,7,\n")
     own = sheet(tmp_path / "out/feedback", "<p>Mine</p>", "letter.html")

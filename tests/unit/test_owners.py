@@ -64,6 +64,8 @@ def owners(tmp_path, roster, *files):
         (PLAIN, "Park, Ann(apark)/Submission attachment(s)/from_blee7.ipynb", "20260004"),
         (PLAIN, "HW1_apark_attempt_2026-03-02-10-11-12_blee7.ipynb", "20260004"),
         (PLAIN, "417-902 - Ann Park - Mar 2, 2026 1011 AM - lee.ipynb", "20260004"),
+        (PLAIN, "Dan Lee_44_assignsubmission_file_/hw.ipynb", ""),
+        (PLAIN, "prof lee/20260003.ipynb", ""),
         (PLAIN, "lee/apark/hw.ipynb", ""),
         (PLAIN, "20260001.zip/20260003.ipynb", ""),
         (PLAIN, "20260001.zip/hw1/hw.ipynb", "20260001"),
@@ -118,6 +120,7 @@ def test_whose_file(tmp_path, roster, source, owner):
         ("apark.ipynb", "20260003", "20260004", "id-differs"),
         ("apark.ipynb", "20269999", "20260004", "id-differs"),
         ("apark.ipynb", "20260004", "20260004", ""),
+        ("Dan Lee.ipynb", "", "20260001", "by-one-word"),
         ("apark/blee7.ipynb", "", "20260004", "names-another"),
     ],
 )
@@ -173,6 +176,55 @@ def test_an_override_does_not_stay_on_a_student_who_lost_its_file(tmp_path):
         write(out, *files)
         rows = [(r["student"], r["score"], r["override"]) for r in read_rows(out / "grades.csv")]
         assert rows == [("1", "1", ""), ("2", "4", ""), ("2", "", "2")]
+
+
+@pytest.mark.parametrize(
+    ("option", "later", "cy"),
+    [
+        ("roster", "id,name\n1003,Bob Kim\n1002,Cy Park\n", "1002"),
+        (
+            "gradebook",
+            'Student,ID,SIS User ID,HW (1)\n"Kim, Bob",1003,1002,\n"Park, Cy",9,1003,\n',
+            "9",
+        ),
+    ],
+)
+def test_an_override_for_a_missing_student_follows_them_to_a_new_id(tmp_path, option, later, cy):
+    write(
+        tmp_path, graded("x.ipynb"), roster=sheet(tmp_path, "id,name\n1002,Bob Kim\n1003,Cy Park\n")
+    )
+    type_into(tmp_path / "grades.csv", "1003", override="0")
+    rows = write(tmp_path, graded("x.ipynb"), **{option: sheet(tmp_path, later, "later.csv")})
+    assert [student for student, row in rows.items() if row["override"]] == [cy]
+
+
+def test_an_override_does_not_go_with_a_file_to_its_new_owner(tmp_path):
+    files = graded("kim.ipynb"), graded("lee.ipynb", 4)
+    write(tmp_path, *files)
+    type_into(tmp_path / "grades.csv", "kim", override="0", comment="copied")
+    type_into(tmp_path / "owners.csv", "kim.ipynb", owner="lee")
+    rows = write(tmp_path, *files)
+    assert (rows["lee"]["score"], rows["kim"]["comment"]) == ("4", "copied")
+    type_into(tmp_path / "owners.csv", "lee.ipynb", credited_to="kim")
+    with pytest.raises(UsageError, match="credited_to is written anew"):
+        write(tmp_path, *files)
+
+
+def test_decisions_survive_a_run_that_begins_one_folder_higher(tmp_path):
+    names = {"lee.ipynb": "0a", "apark.ipynb": "1b"}
+    write(tmp_path, *(graded(n, digest=d) for n, d in names.items()), roster=sheet(tmp_path, PLAIN))
+    type_into(tmp_path / "owners.csv", "lee.ipynb", owner="nobody")
+    type_into(tmp_path / "grades.csv", "20260004", override="3")
+    made = report(tmp_path, results_of(*(graded(f"in/{n}", digest=d) for n, d in names.items())))
+    assert [row["score"] for row in read_rows(tmp_path / "grades.csv")] == ["", "", "", "3"]
+    assert "last run are not" not in "".join(made.remarks)
+
+
+def test_with_no_roster_two_typed_ids_are_two_students(tmp_path):
+    files = [graded("kim.ipynb", typed_id="1001"), graded("late/kim.ipynb", typed_id="1002")]
+    files += [graded(f"hw ({n}).ipynb", typed_id="none") for n in (1, 2)]
+    report(tmp_path, results_of(*files))
+    assert len(read_rows(tmp_path / "grades.csv")) == len(list(tmp_path.glob("feedback/*"))) == 4
 
 
 def test_a_roster_adds_what_it_knows_to_the_gradebook(tmp_path):

@@ -172,8 +172,9 @@ def test_what_cannot_be_applied_is_kept(tmp_path, typed, kept):
         ({"score": "-1"}, "-1 out of 4"),
         ({"override": "1,000"}, "neither a number nor EX"),
         ({"override": "2", "score": "3"}, "score was changed to 3 and override to 2"),
-        ({"histogram": "2"}, "do not add up"),
-        ({"automatic": "2"}, "do not add up"),
+        ({"histogram": "2"}, "mark was changed"),
+        ({"histogram": "2", "automatic": "3", "score": "3"}, "mark was changed"),
+        ({"automatic": "2"}, "mark was changed"),
         ({"student": "lee"}, "use owners.csv"),
     ],
 )
@@ -267,6 +268,57 @@ def test_rounded_ids_stop_nothing_unless_something_is_typed_beside_one(tmp_path)
         save_rows(tmp_path / "grades.csv", edited)
     with pytest.raises(UsageError, match="fits several ids"):
         write(tmp_path, graded("x.ipynb"))
+
+
+def test_an_override_for_one_chapter_stays_with_it(tmp_path):
+    roster, chapters = sheet(tmp_path, "id\nkim\nlee\n"), {"title": "jaxcourse", "points": {}}
+    book = sheet(tmp_path, "Student,ID,SIS Login ID,A (1),B (2)\nKim,kim,kim,,\n", "book.csv")
+    first = results_of(graded("kim.py", chapter="02_at"), **chapters)
+    report(tmp_path, first, roster=roster, gradebook=book, column="A")
+    type_into(tmp_path / "grades.csv", "lee", override="0")
+    for _ in range(2):
+        second = results_of(graded("lee.py", 4, chapter="03_scatter_gather"), **chapters)
+        report(tmp_path, second, roster=roster)
+        assert [
+            r["score"] for r in read_rows(tmp_path / "grades.csv") if r["status"] == "graded"
+        ] == ["4"]
+        assert not (tmp_path / "gradebook.csv").exists()
+
+
+def test_what_an_overrides_file_replaces_is_kept(tmp_path):
+    own = sheet(tmp_path, "student,override,comment\nkim,2,first\nlee,2,first\n", "own.csv")
+    files = graded("kim.py"), graded("lee.py")
+    write(tmp_path, *files, overrides=own)
+    type_into(tmp_path / "grades.csv", "kim", override="3")
+    type_into(tmp_path / "grades.csv", "lee", comment="second")
+    for _ in range(2):
+        rows = write(tmp_path, *files, overrides=own).values()
+        assert [(r["score"], r["notes"]) for r in rows] == [
+            ("2", "override: 3"),
+            ("2", "comment: second"),
+        ]
+
+
+def test_an_override_survives_an_encoding_that_lacks_its_title(tmp_path):
+    results = results_of(graded("kim.py", chapter="과제 1"), title="과제 1")
+    report(tmp_path, results)
+    (row,) = read_rows(tmp_path / "grades.csv")
+    save_rows(tmp_path / "grades.csv", [row | {"override": "3"}], "cp1252")
+    report(tmp_path, results)
+    assert [row["score"] for row in read_rows(tmp_path / "grades.csv")] == ["3"]
+
+
+def test_a_second_merge_elsewhere_does_not_pass_over_a_new_override(tmp_path):
+    first, final = tmp_path / "first", tmp_path / "final"
+    write(first, graded("kim.py"))
+    type_into(first / "grades.csv", "kim", override="2")
+    assert [write(final, graded("kim.py"), origin=first)["kim"]["score"] for _ in "12"] == [
+        "2",
+        "2",
+    ]
+    type_into(first / "grades.csv", "kim", override="3")
+    with pytest.raises(UsageError, match="have decisions that those in"):
+        write(final, graded("kim.py"), origin=first)
 
 
 def test_a_file_that_excel_holds_is_named_before_anything_is_written(tmp_path, monkeypatch):

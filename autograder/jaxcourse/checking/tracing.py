@@ -3,6 +3,7 @@
 import inspect
 import io
 import json
+import linecache
 import pkgutil
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext, redirect_stdout
@@ -33,9 +34,12 @@ def _namespace(answer: Any) -> Mapping[str, Any]:
 def resolve(address: str) -> Any:
     if not address.startswith("def "):
         return pkgutil.resolve_name(address)
+    name = address[4 : address.index("(")]
     scope: dict[str, Any] = {"jax": jax, "jnp": jnp, "np": np}
-    exec(f"from __future__ import annotations\n{address}", scope)
-    return scope[address[4 : address.index("(")]]
+    source, filename = f"from __future__ import annotations\n{address}", f"<probe {name}>"
+    linecache.cache[filename] = (len(source), None, source.splitlines(True), filename)
+    exec(compile(source, filename, "exec"), scope)
+    return scope[name]
 
 
 def _is_unchanged(args: Any, layout: trees.Layout, leaves: list[Any]) -> bool:

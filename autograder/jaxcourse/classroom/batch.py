@@ -99,11 +99,19 @@ def _module_owners(batch: Batch, uploads: Sequence[Upload], handed_out: list[str
     if batch.one_student:
         return [True] * len(uploads)
     directory, labels = Directory(batch.members, handed_out), Counter(u.label for u in uploads)
-    return [
-        owners.by_path(each.file.parts, directory).students
-        or ((labels[each.label] > 1 or paths.sure_stamp(each.file.parts)) and each.label)
-        for each in uploads
-    ]
+    notebooks = Counter(u.file.parts[:-1] for u in uploads if u.source.endswith(".ipynb"))
+
+    def owner(upload: Upload) -> object:
+        parts, folder = upload.file.parts, upload.file.parts[:-1]
+        if students := owners.by_path(parts, directory).students:
+            return students
+        if labels[upload.label] > 1 or paths.sure_stamp(parts):
+            return upload.label
+        # A folder with one notebook is its student's, unless it is all that was given.
+        is_inner = len(folder) > bool(len(batch.paths) == 1 and batch.paths[0].is_file())
+        return is_inner and notebooks[folder] == 1 and ("folder", folder)
+
+    return list(map(owner, uploads))
 
 
 def grade(batch: Batch, settings: Settings, watch: Watch) -> Results:

@@ -52,7 +52,7 @@ def _decided(decision: Ownership, directory: Directory) -> Owner:
 
 
 def _without_roster(file: GradedFile, handed_out: Sequence[str]) -> Owner:
-    if file.typed_id and paths.original_name(file.label) in handed_out:
+    if re.search(r"\d", file.typed_id) and paths.original_name(file.label) in handed_out:
         return Owner((file.typed_id,), ("by-typed-id",))
     # Only a number like it can disagree with a typed id. An LMS's is of another kind.
     numbers = [n for n in re.findall(r"\d+", file.label) if len(n) == len(file.typed_id) > 3]
@@ -79,25 +79,21 @@ def _decision(file: GradedFile, decisions: Sequence[Ownership]) -> Ownership | N
 def credits(
     results: Results, directory: Directory, decisions: Sequence[Ownership]
 ) -> Iterator[Credit]:
-    modules = {source for file in results.submissions for source in file.modules}
+    users = {source: file.label for file in results.submissions for source in file.modules}
     handed_out = results.handed_out
     for file in results.submissions:
         name, decision = file.parts[-1], _decision(file, decisions)
         is_aside = file.status == "unreadable" and (not is_code(name) or name.endswith(".py"))
+        # With no roster, what lies in a student's folder must not become another student.
+        is_stray = not (directory.members or file.inherited) and "/" in file.label
         if decision and decision.owner:
             owner = _decided(decision, directory)
-        elif is_aside and file.source in modules:
-            owner = Owner((), ("module",))
+        elif file.source in users and (is_aside or (is_stray and users[file.source] != file.label)):
+            owner, is_aside = Owner((), ("module",)), True
+        elif is_aside and is_stray:
+            owner = owners.UNNAMED
         elif directory.members:
             owner = _with_roster(file, directory)
         else:
             owner = _without_roster(file, handed_out)
-        # With no roster, what lies in a student's folder must not become another student.
-        if (
-            is_aside
-            and not directory.members
-            and "/" in file.label
-            and not (decision or file.inherited)
-        ):
-            owner = Owner((), ("module",) if file.source in modules else owners.UNNAMED.flags)
         yield Credit(file, owner, is_aside, decision)

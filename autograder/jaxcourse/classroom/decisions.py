@@ -130,13 +130,22 @@ def _as_written(row: Row, written: Sequence[Row]) -> list[Row]:
     return found
 
 
+def _same_marks(written: Row, row: Row, exercises: Collection[str]) -> bool:
+    before, after = ({**each.others, **each.cells} for each in (written, row))
+    typed = (name for name in ("automatic", *exercises) if after.get(name))
+    return all(could_be_rewritten(before.get(name, ""), after[name]) for name in typed)
+
+
 def _kept(row: Row, ours: Sequence[Row], exercises: Collection[str]) -> dict[str, str]:
     """Its cells in columns of the instructor's own, and as notes, what was typed over ours."""
     marks = [number(value) for name, value in row.others.items() if name in exercises]
     total, automatic = sum(filter(None, marks)), number(row.cells["automatic"]) or 0
-    if None in marks or (marks and not math.isclose(total, automatic, abs_tol=1e-5)):
-        advice = "put them back, and type the new total under override"
-        raise UsageError(f"{row.where}: the exercises' marks do not add up to automatic; {advice}")
+    is_edited = ours and not any(_same_marks(each, row, exercises) for each in ours)
+    if is_edited or None in marks or (marks and not math.isclose(total, automatic, abs_tol=1e-5)):
+        advice = (
+            "put them back (remembered/ has the sheet as written), and type a total under override"
+        )
+        raise UsageError(f"{row.where}: automatic or an exercise's mark was changed; {advice}")
     kept = {header: value for header, value in row.others.items() if header not in exercises}
     changed = [
         f"{column}: {typed}"
@@ -161,8 +170,12 @@ def _override(row: Row, written: Sequence[Row], exercises: Collection[str]) -> O
         raise UsageError(f"{row.where}: {row.cells['student']} fits several ids; type it in full")
     cells, ours = row.cells, (candidates or [row])[0].cells
     from_file = "from-file" in cells["flags"] and is_as_written
+    if from_file and not could_be_rewritten(ours["comment"], cells["comment"]):
+        # The next reading of that file would replace it.
+        kept[NOTES] = "; ".join(filter(None, [kept.get(NOTES), f"comment: {cells['comment']}"]))
+    chapter = (ours if could_be_rewritten(ours["chapter"], cells["chapter"]) else cells)["chapter"]
     over = (number(cells["automatic"]),) if cells["status"] else None
-    typed = ours["student"], cells["chapter"], score, cells["comment"], from_file, kept
+    typed = ours["student"], chapter, score, cells["comment"], from_file, kept
     return Override(*typed, ours["name"], ours["source"], over, row.where)
 
 
@@ -183,8 +196,22 @@ def read_overrides(path: Path) -> Iterator[Override]:
             yield Override(*typed, True, {}, cells["name"], cells["source"], where=row.where)
 
 
-def read_owners(path: Path, is_ours: bool) -> Iterator[Ownership]:
-    for row in rows(path, OWNER_COLUMNS, ("source", "owner"), is_ours):
+def read_owners(path: Path, as_written: Path | None = None) -> Iterator[Ownership]:
+    """From `owners.csv`, given the place of our copy of it; or from the instructor's own file."""
+    needed, is_ours = ("source", "owner"), as_written is not None
+    ours = (
+        list(rows(as_written, OWNER_COLUMNS, needed, True))
+        if as_written and as_written.exists()
+        else []
+    )
+    for row in rows(path, OWNER_COLUMNS, needed, is_ours):
         cells, kept = row.cells, row.others if is_ours else {}
+        before = _beside(row, ours)
+        for column in OWNER_COLUMNS.split()[2:] if before else ():
+            if cells[column] and not any(
+                could_be_rewritten(b.cells[column], cells[column]) for b in before
+            ):
+                advice = "type under owner, or in a column of your own"
+                raise UsageError(f"{row.where}: {column} is written anew each time; {advice}")
         if cells["owner"] or kept:
             yield Ownership(cells["source"], cells["owner"], cells["file_id"], kept, row.where)

@@ -6,14 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from jaxcourse.classroom import decisions, memory, results, roster
-from jaxcourse.classroom.decisions import Override, Ownership
+from jaxcourse.classroom import carried, memory, results, roster
 from jaxcourse.classroom.memory import Memory
 from jaxcourse.classroom.reports.everything import Inputs, Reports, reports
 from jaxcourse.classroom.reports.gradebook import Gradebook
 from jaxcourse.classroom.results import Results, Work
 from jaxcourse.classroom.sheets import read_sheet
-from jaxcourse.content import registry
 from jaxcourse.errors import UsageError
 from jaxcourse.files import require_writable, write_whole
 
@@ -63,42 +61,21 @@ class ResultsFolder:
         folder = replace(self, roster=listed, gradebook=book, column=column)
         return folder, Memory(work, titles, sheets | new, column)
 
-    def _overrides(self, now: Memory) -> Iterator[Override]:
-        last, sheet = memory.recall(self._home), self._home / "grades.csv"
-        exercises = {*now.work.points, *(last.work.points if last else ())}
-        exercises |= set() if last and last.work.points else {e.name for e in registry.exercises()}
-        copy = self._home / memory.FOLDER / sheet.name
-        superseded: dict[str, Override] = {}
-        for each in decisions.read_grades(sheet, copy, exercises) if sheet.exists() else ():
-            if last and not last.work.is_same(now.work) and each.chapter in ("", last.work.title):
-                # It stays with the assignment that it was typed for, even one of the same title.
-                again = " (earlier)" if last.work.title == now.work.title else ""
-                yield replace(each, chapter=last.work.title + again, from_file=False)
-            elif each.from_file and self.overrides:
-                # What an earlier run took from that file gives way to what it says now.
-                superseded[each.student] = each
-                yield from [replace(each, score=None, comment="")] if each.kept else []
-            else:
-                yield each
-        for each in decisions.read_overrides(self.overrides) if self.overrides else ():
-            yield replace(each, over=superseded.get(each.student, each).over)
-
-    def _owners(self) -> list[Ownership]:
-        sheet = self._home / "owners.csv"
-        given = list(decisions.read_owners(self.owners, False)) if self.owners else []
-        typed = decisions.read_owners(sheet, True) if sheet.exists() else ()
-        return [*(each for each in typed if each.source not in {g.source for g in given}), *given]
-
-    def _inputs(self, now: Memory) -> Inputs:
+    def _inputs(self, now: Memory, moved: Mapping[str, str]) -> Inputs:
+        if self.origin and self.origin.resolve() != self._home.resolve():
+            carried.require_agreement(self.origin, self._home)
         sheet = read_sheet(self.gradebook) if self.gradebook else None
         book = Gradebook.choose(sheet, self.column, now.work.title) if sheet else None
         listed = roster.members(read_sheet(self.roster)) if self.roster else []
         members = roster.joined(roster.members(book.sheet) if book else [], listed)
-        overrides = [
-            replace(each, chapter=now.work.title) if each.chapter in now.titles else each
-            for each in self._overrides(now)
-        ]
-        return Inputs(members, book, overrides, self._owners())
+        overrides = list(carried.overrides(self._home, now, self.overrides, moved))
+        return Inputs(members, book, overrides, carried.owners(self._home, self.owners, moved))
+
+    @property
+    def _before(self) -> Results | None:
+        with suppress(OSError, UsageError):
+            return results.read(self.out / "results.json")
+        return None
 
     def _require_room(self) -> None:
         if self.out.exists() and not self.out.is_dir():
@@ -119,7 +96,7 @@ class ResultsFolder:
         """Refuse now whatever would be refused after grading. Also gives the instructor's files."""
         folder, now = self._remembering(expected.work)
         folder._require_room()
-        inputs = folder._inputs(now)
+        inputs = folder._inputs(now, {})
         reports(expected, inputs, expected.lang)
         sheets = filter(None, [folder.roster, folder.gradebook, self.overrides, self.owners])
         inside = (*_SHEETS, *_OTHERS, "feedback", memory.FOLDER, _WAITING)
@@ -127,13 +104,14 @@ class ResultsFolder:
 
     def _save(self, graded: Results, files: Mapping[str, str | bytes]) -> Iterator[str]:
         """Write these, and leave nothing of an earlier run that could pass for this one's."""
-        path, before = self.out / "results.json", None
-        with suppress(OSError, UsageError):
-            before = results.read(path)
+        path, before = self.out / "results.json", self._before
         if path.exists() and before != graded:
             write_whole(self.out / "results.previous.json", path.read_bytes())
         if before:
-            sources = {file.source for file in graded.submissions}
+            sources = {
+                *(file.source for file in graded.submissions),
+                *carried.moves(before, graded),
+            }
             if left_out := {file.source for file in before.submissions} - sources:
                 yield (
                     f"{len(left_out)} files of the last run are not in this one. Their marks are "
@@ -156,21 +134,13 @@ class ResultsFolder:
         # Read again: an override may have been typed while the batch ran.
         folder, now = self._remembering(graded.work)
         folder._require_room()
-        inputs = folder._inputs(now)
-        made = reports(graded, inputs, lang)
-        now = replace(now, column=inputs.book.header if inputs.book else None)
-        kept: dict[str, str | bytes] = {
-            "run.json": now.as_json(),
-            "grades.csv": made.files["grades.csv"],
-        }
-        remarks = []
+        made = reports(graded, folder._inputs(now, carried.moves(self._before, graded)), lang)
+        kept = {name: made.files[name] for name in ("grades.csv", "owners.csv")}
+        kept["run.json"], remarks = now.as_json(), []
         for kind in now.sheets:
             kept[f"{kind}.csv"] = getattr(folder, kind).read_bytes()
-            remarks += (
-                []
-                if getattr(self, kind)
-                else [f"Used the last run's {kind}: {getattr(folder, kind)}"]
-            )
+            if not getattr(self, kind):
+                remarks.append(f"Used the last run's {kind}: {getattr(folder, kind)}")
         files = made.files | {f"{memory.FOLDER}/{name}": content for name, content in kept.items()}
         return replace(made, remarks=[*remarks, *self._save(graded, files), *made.remarks])
 

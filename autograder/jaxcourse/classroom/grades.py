@@ -5,11 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from jaxcourse.classroom.credits import Credit
-from jaxcourse.classroom.decisions import EXCUSED, Override, Score
-from jaxcourse.classroom.intake import paths
+from jaxcourse.classroom.decisions import EXCUSED, NOTES, Override, Score
 from jaxcourse.classroom.intake.mentions import Directory
 from jaxcourse.classroom.results import GradedFile, Work
-from jaxcourse.classroom.roster import Member
+from jaxcourse.classroom.roster import Member, same_name
 from jaxcourse.classroom.sheets import could_be_rewritten
 from jaxcourse.errors import UsageError
 from jaxcourse.execution.marks import Mark
@@ -91,15 +90,20 @@ def _own_grades(student: str, own: list[Credit], member: Member | None) -> Itera
 
 def _grouped(credits: Sequence[Credit], members: Sequence[Member]) -> Iterator[Grade]:
     listed = {member.id: member for member in members}
+    decided = {s for c in credits if c.decision and c.decision.owner for s in c.owner.students}
+    typed: dict[tuple[str, ...], set[str]] = defaultdict(set)
+    for credit in credits:
+        typed[credit.owner.students] |= {credit.file.typed_id} - {""}
     by_student = defaultdict(list)
     for credit in credits:
-        stamp = paths.sure_stamp(credit.file.parts)
-        # With no roster, only a name can show that two files with one number are two students'.
-        name = stamp.name if stamp and not (listed or credit.decision) else ""
+        # With no roster, another name or another typed id shows that it is another student.
+        is_disputed = len(typed[credit.owner.students]) > 1
+        name = credit.file.label_name or credit.file.typed_id * is_disputed
         for student in credit.owner.students:
-            by_student[student, name].append(credit)
-    for (student, _), own in by_student.items():
-        yield from _own_grades(student, own, listed.get(student))
+            by_student[student, "" if listed or student in decided else name].append(credit)
+    for (student, name), own in by_student.items():
+        for grade in _own_grades(student, own, listed.get(student)):
+            yield replace(grade, name=grade.name or name)
     yield from (Grade(m.id, m.name, "") for m in listed.values() if (m.id, "") not in by_student)
 
 
@@ -113,22 +117,47 @@ def _target(
     """Its student's grade; but an override that was typed beside a file never leaves that file."""
     meant = {g.student for g in grades if g.student.strip() == override.student}
     meant = meant or {g.student for g in grades if could_be_rewritten(g.student, override.student)}
-    # Typed by hand, a Canvas id may as well be another student's number.
-    meant |= directory.named(override.student) if not (meant and override.over) else set()
+    # A Canvas id may as well be another student's number.
+    meant |= directory.named(override.student)
     own = [grade for grade in grades if grade.student in meant]
+    # The id may have changed hands since, when a roster was given or corrected.
+    named = {member.id for member in directory.members if same_name(member, override.name)}
     if override.source in sources:
-        holders = _holders(override, grades)
-        # The file may be under another id now, after a roster was given or corrected.
-        renamed = [g for g in holders if not own or g.name == override.name != ""]
-        own = [grade for grade in own if grade in holders] or renamed
+        holders = [
+            g for g in _holders(override, grades) if g in own or "by-instructor" not in g.flags
+        ]
+        own = [g for g in own if g in holders] or [
+            g for g in holders if not own or g.student in named
+        ]
+    elif named:
+        own = [g for g in own if g.student in named] or [g for g in grades if g.student in named]
     own = [grade for grade in own if grade.name == override.name] or own
     return own[0] if len(own) == 1 else None
 
 
+def _kept(grade: Grade, override: Override) -> dict[str, str]:
+    """Where two rows meet in one grade, the later counts, and nothing of the earlier is lost."""
+    pairs = {
+        "override": (grade.override, override.score),
+        "comment": (grade.comment or None, override.comment or None),
+    }
+    replaced = [
+        f"{k}: {old}" for k, (old, new) in pairs.items() if None not in (old, new) and old != new
+    ]
+    kept: dict[str, str] = {}
+    for header, text in [
+        *grade.kept.items(),
+        *override.kept.items(),
+        *((NOTES, r) for r in replaced),
+    ]:
+        kept[header] = f"{kept[header]}; {text}" if kept.get(header, text) != text else text
+    return kept
+
+
 def _overridden(grade: Grade, override: Override, work: Work) -> Grade:
-    chapter = grade.chapter or override.chapter or (work.title if work.points else "")
-    comment, kept = override.comment or grade.comment, {**grade.kept, **override.kept}
-    grade = replace(grade, comment=comment, chapter=chapter, kept=kept)
+    chapter = grade.chapter or override.chapter or (work.names[0] if len(work.names) == 1 else "")
+    comment = override.comment or grade.comment
+    grade = replace(grade, comment=comment, chapter=chapter, kept=_kept(grade, override))
     if override.score is None:
         return grade
     maximum = None if grade.unmatched else grade.max_score or sum(work.points.values())
@@ -160,7 +189,7 @@ def compute(
     grades = list(_grouped(credits, directory.members))
     sources = {credit.file.source for credit in credits}
     for override in overrides:
-        is_this_work = not work.points or override.chapter in ("", work.title)
+        is_this_work = not work.names or override.chapter in ("", *work.names)
         fitting = [
             g
             for g in grades

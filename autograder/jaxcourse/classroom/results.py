@@ -68,11 +68,18 @@ class Work:
     title: str
     file_name: str = ""
     points: dict[str, int | float] = field(default_factory=dict)
+    chapters: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """What its grades have under `chapter`. For chapters, that is known only after grading."""
+        return (self.title,) if self.points else self.chapters
 
     def is_same(self, other: "Work") -> bool:
         """An instructor may change the title, the file's name or the exercises, one at a time."""
         if not (self.points.keys() & other.points.keys()):
-            return not (self.points or other.points)
+            agree = self.chapters == other.chapters or not (self.chapters and other.chapters)
+            return agree and not (self.points or other.points)
         is_renamed = self.file_name and other.file_name and self.file_name != other.file_name
         changes = [self.title != other.title, is_renamed, self.points.keys() != other.points.keys()]
         return sum(map(bool, changes)) < 2
@@ -96,7 +103,8 @@ class Results:
 
     @property
     def work(self) -> Work:
-        return Work(self.title, self.assignment, self.points)
+        chapters = () if self.points else sorted({f.chapter for f in self.submissions} - {""})
+        return Work(self.title, self.assignment, self.points, tuple(chapters))
 
     @property
     def handed_out(self) -> list[str]:

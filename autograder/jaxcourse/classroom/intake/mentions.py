@@ -21,7 +21,7 @@ _DATE = re.compile(
 class Mention:
     """`students` are all whom it fits: several namesakes, or none for an id on nobody's row.
 
-    A `weak` one, such as a short number, is as likely to name a room or a section.
+    A `weak` one, such as a short number, may as well name a room, or a stranger.
     """
 
     start: int
@@ -49,6 +49,10 @@ def _phrases(member: Member) -> Iterator[Phrase]:
             yield from map(_phrase, spellings(name))
 
 
+def _has_a_neighbour(text: str, start: int, end: int) -> bool:
+    return bool(re.search(r"[^\W\d_],? $", text[:start]) or re.match(r",? [^\W\d_]", text[end:]))
+
+
 class Directory:
     """`neutral` are words that name nobody, such as the assignment's title."""
 
@@ -58,6 +62,7 @@ class Directory:
         for member in members:
             for phrase in _phrases(member):
                 self._students[phrase].add(member.id)
+        self._logins = {_phrase(key.partition("@")[0]) for m in members for key in m.keys}
         self._neutral = set(map(_phrase, neutral))
         self._longest = max(map(len, [(), *self._students, *self._neutral]))
         numbers = (key for member in members for key in member.keys if key.isdecimal())
@@ -74,7 +79,12 @@ class Directory:
                 is_whole = len(phrase) == len(tokens)
                 if phrase in self._students and (is_whole or length > (2 if is_number else 1)):
                     students = frozenset(self._students[phrase])
-                    yield *span, Mention(*span, students, is_number, is_number and length < 4)
+                    # `lee` in `Dan Lee` may be a login, or a part of someone else's name.
+                    is_in_a_name = (
+                        first == last and token[0].isalpha() and _has_a_neighbour(text, *span)
+                    )
+                    weak = (is_number and length < 4) or (is_in_a_name and phrase in self._logins)
+                    yield *span, Mention(*span, students, is_number, weak)
                 elif phrase in self._neutral:
                     yield *span, None
                 elif first == last and (length, token[0][:2]) in self._number_shapes and is_number:

@@ -71,6 +71,8 @@ def _by_words(parts: Parts, directory: Directory) -> Owner:
         # The student's own file name may still say which of the namesakes they are.
         narrowed = agreed(deciding) & agreed(outranked)
         return Owner(tuple(narrowed)) if len(narrowed) == 1 else owner
+    is_a_word = all(each.weak and not each.is_number for each in deciding)
+    owner = owner.flagged("by-one-word", owner.students and is_a_word)
     others = [each for each in outranked if each.students and not each.weak]
     return owner.flagged("names-another", owner.students and not agreed([*deciding, *others]))
 
@@ -86,7 +88,7 @@ def _by_lms(stamp: Stamp, directory: Directory) -> Owner:
     if stamp.lms == "moodle" and group:
         return Owner(tuple(group), ("group",))
     named = frozenset(m.id for m in everyone if same_name(m, stamp.name))
-    mentions = directory.mentions(stamp.name)
+    mentions = [each for each in directory.mentions(stamp.name) if not each.weak]
     if not (stamp.id and any(_lms_id(member, stamp) for member in everyone)):
         # A plain list may hold the LMS's ids, which only a name can confirm.
         fitting = frozenset(m for m in named if same_id(m, stamp.id)) or named or agreed(mentions)

@@ -86,6 +86,9 @@ def reports(results: Results, inputs: Inputs, lang: str) -> Reports:
     remarks: list[str] = []
     if inputs.book:
         files["gradebook.csv"], remarks = inputs.book.filled(everyone, results.work)
+    applied = [each.decision for each in credited]
+    stray = (each for each in inputs.owners if each.owner and each not in applied)
+    remarks += [f"Not applied, since the file has gone or changed: {each.where}" for each in stray]
     has_errors = any(g.is_undecided for g in everyone) or any(
         c.file.status == "error" for c in unowned
     )

@@ -112,6 +112,10 @@ class Gradebook:
                 remarks.append(
                     f"Kept {EXCUSED} in the gradebook, in place of a mark of {entry}: {who}"
                 )
+            elif entry is None and number(cell(row, self.column)) is not None:
+                remarks.append(
+                    f"No score here, so the gradebook keeps {cell(row, self.column)}: {who}"
+                )
             elif entry is not None:
                 row += [""] * (self.column + 1 - len(row))
                 row[self.column] = entry.replace(".", "," if comma else ".")
