@@ -96,6 +96,7 @@ def owners(tmp_path, roster, *files):
         (BLIND, "Participant_32_assignsubmission_file/hw.ipynb", "32"),
         ("Group,id,name,email\nTeam 1,7,Kim,\nTeam 2,8,Lee,\n", "Lee.ipynb", "8"),
         ("학번,이름,영문명\n1001,가나다,Nada Ga\n", "Ga_Nada_HW1.ipynb", "1001"),
+        ("id,name\n1001.0,Kim\n", "hw_1001.ipynb", "1001"),
         (GITHUB, "hw1-c9park/hw.ipynb", "s1001"),
         (GITHUB, "7002/hw.ipynb", ""),
         (SMALL, "12.ipynb", "12"),

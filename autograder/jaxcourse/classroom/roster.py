@@ -73,7 +73,9 @@ def is_moodle(sheet: Sheet) -> bool:
 
 
 def _keys(sheet: Sheet, top: int, row: Sequence[str], headers: Sequence[str]) -> tuple[str, ...]:
-    return tuple(filter(None, (cell(row, sheet.column(each, row=top)) for each in headers)))
+    cells = filter(None, (cell(row, sheet.column(each, row=top)) for each in headers))
+    # A column of numbers with a gap in it comes out of pandas as `1001.0`.
+    return tuple(re.sub(r"^(\d+)\.0$", r"\1", each) for each in cells)
 
 
 def _moodle_members(sheet: Sheet) -> Iterator[Member]:
