@@ -103,4 +103,6 @@ def test_gradescopes_scripts(tmp_path):
     run("setup.sh")
     assert "web page" in results("1004")["output"]
     graded = results("1002")
-    assert graded["score"] == 2 and [test["max_score"] for test in graded["tests"]] == [2, 3, 5]
+    *tests, notes = graded["tests"]
+    assert graded["score"] == 2 and [test["max_score"] for test in tests] == [2, 3, 5]
+    assert "google" in notes["output"]

@@ -91,8 +91,12 @@ def rows(path: Path, columns: str, needed: tuple[str, str], is_ours: bool) -> It
             yield Row(f"{path}, line {line}", cells, others)
 
 
+def is_excused(mark: str) -> bool:
+    return plain_header(mark) in ("ex", "excused")
+
+
 def _score(typed: str, where: str) -> Score | None:
-    if plain_header(typed) in ("ex", "excused"):
+    if is_excused(typed):
         return EXCUSED
     if typed and number(typed) is None:
         raise UsageError(f"{where}: {typed!r} is neither a number nor {EXCUSED}")
@@ -118,6 +122,8 @@ def _beside(row: Row, written: Sequence[Row]) -> list[Row]:
 
 def _as_written(row: Row, written: Sequence[Row]) -> list[Row]:
     """The rows of ours that it may be, however a spreadsheet has spelt its id since."""
+    if row.cells in (each.cells for each in written):
+        return [each for each in written if each.cells == row.cells]
     found = [w for w in written if could_be_rewritten(w.cells["student"], row.cells["student"])]
     for column in ("source", "chapter", "name", "student"):
         typed = row.cells[column]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from jaxcourse.classroom.sheets import Sheet, cell, plain_header
 from jaxcourse.errors import UsageError
@@ -140,10 +141,11 @@ def same_id(one: str, other: str) -> bool:
     return bool(one) and one.casefold() == other.casefold()
 
 
-def spellings(name: str) -> set[str]:
+@cache
+def spellings(name: str) -> frozenset[str]:
     """A name's letters alone, with the family name first or last."""
     words = re.findall(r"[^\W_]+", name.casefold())
-    return {"".join(words[n:] + words[:n]) for n in range(len(words))}
+    return frozenset("".join(words[n:] + words[:n]) for n in range(len(words)))
 
 
 def same_name(one: Member, name: str) -> bool:

@@ -7,17 +7,13 @@ from copy import deepcopy
 from dataclasses import dataclass
 
 from jaxcourse.classroom import roster
-from jaxcourse.classroom.decisions import EXCUSED
+from jaxcourse.classroom.decisions import EXCUSED, is_excused
 from jaxcourse.classroom.grades import Grade
 from jaxcourse.classroom.results import Work
-from jaxcourse.classroom.sheets import Sheet, cell, number, plain_header, tidy
+from jaxcourse.classroom.sheets import Sheet, cell, number, tidy
 from jaxcourse.errors import UsageError
 
 _MOODLE_SCALE = ("Scale", "척도")
-
-
-def _is_excused(mark: str) -> bool:
-    return plain_header(mark) in ("ex", "excused")
 
 
 def _same_title(one: str, other: str) -> bool:
@@ -60,7 +56,7 @@ class Gradebook:
 
     def _marks(self) -> Iterator[str]:
         cells = (cell(self.sheet.rows[m.row], self.column) for m in roster.members(self.sheet))
-        return (each for each in cells if each not in ("", "-", "N/A") and not _is_excused(each))
+        return (each for each in cells if each not in ("", "-", "N/A") and not is_excused(each))
 
     def _maximum(self, member: roster.Member) -> str | None:
         """As the sheet writes it. Canvas has a row for it above the students, or else none."""
@@ -108,7 +104,7 @@ class Gradebook:
                 remarks.append(
                     f"Moodle's worksheet cannot excuse a student: do that in Moodle for {who}"
                 )
-            elif entry not in (None, EXCUSED) and _is_excused(cell(row, self.column)):
+            elif entry not in (None, EXCUSED) and is_excused(cell(row, self.column)):
                 remarks.append(
                     f"Kept {EXCUSED} in the gradebook, in place of a mark of {entry}: {who}"
                 )
