@@ -13,7 +13,7 @@ LAYERS = [
     {"cli"},
     {"classroom", "learner", "authoring"},
     {"execution"},
-    {"content", "checking", "shipping"},
+    {"content", "checking", "drills", "shipping"},
     {"specs", "analysis", "pictures"},
     {"diagnosis"},
     {"display", "exercise_texts"},

@@ -1,0 +1,108 @@
+"""Runs a program in NumPy beside its near misses: to see that it all matters, and to find cases."""
+
+import ast
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from functools import wraps
+from itertools import islice, repeat
+from typing import Any
+
+import numpy as np
+
+from jaxcourse.drills import arguments, mutations
+from jaxcourse.drills.dice import Dice
+from jaxcourse.drills.program import Program
+from jaxcourse.specs import Case
+
+Function = Callable[..., Any]
+# No right program's loop comes near this on the short inputs that near misses get.
+_MOST_TURNS = 100
+# Every part of a drill shows its effect within this many inputs.
+_INPUTS_TO_SHOW_LIFE = 80
+_ORDINARY_CASES, _MOST_SEARCHED, _EXAMPLES_TRIED = 32, 1200, 30
+
+
+def as_function(source: str) -> Function:
+    """It gets NumPy scalars for 0-d arrays, as a person would pass: `+=` would write into those."""
+    defined: dict[str, Any] = {}
+    exec(compile(source, "<drill>", "exec"), {"np": np}, defined)
+    (function,) = defined.values()
+    return wraps(function)(lambda *args, **static: function(*(a[()] for a in args), **static))
+
+
+def _outcome(source: str) -> Callable[[Case], list[np.ndarray] | None]:
+    """What changed code gives for a case, or None if it raises or does not end."""
+    # A change may leave part of an array unwritten, and a drill must not depend on what lay there.
+    tamed = source.replace("np.empty", "np.ones").replace("while ", "while next(turns) and ")
+    function = as_function(tamed)
+
+    def outcome(case: Case) -> list[np.ndarray] | None:
+        vars(function)["__wrapped__"].__globals__["turns"] = repeat(True, _MOST_TURNS)
+        try:
+            result = function(*(each.copy() for each in case.args), **case.static)
+            return [np.array(each, float) for each in (result if type(result) is tuple else [result])]
+        except Exception:
+            return None
+
+    return outcome
+
+
+def _differ(expected: list[np.ndarray], actual: list[np.ndarray] | None) -> bool:
+    """By far more than rounding could, so that every machine agrees."""
+    return actual is None or any(
+        a.shape != b.shape or not (abs(a - b) <= 1e-3 * (1 + abs(a))).all()
+        for a, b in zip(expected, actual, strict=True)
+    )
+
+
+class _NearMisses:
+    """Changed forms of a program, less those that a case has told from it so far."""
+
+    def __init__(self, program: Program, sources: Iterable[str]) -> None:
+        self._right = _outcome(program.source)
+        self.left = list(map(_outcome, dict.fromkeys(sources)))
+
+    def told_by(self, case: Case) -> list[Any]:
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
+            expected = self._right(case)
+            assert expected is not None, "a drill's own code failed"
+            return [each for each in self.left if _differ(expected, each(case))]
+
+    def strike_out(self, case: Case) -> bool:
+        told = self.told_by(case)
+        self.left = [each for each in self.left if each not in told]
+        return bool(told)
+
+
+def _changed(program: Program, changes: mutations.Changes) -> Iterator[str]:
+    return map(ast.unparse, mutations.changed(program.source, changes))
+
+
+def is_alive(program: Program) -> bool:
+    """Whether each statement, and each side of each decision, shows in the result."""
+    misses = _NearMisses(program, _changed(program, mutations.omissions))
+    for case in islice(arguments.stream(program.parameters, Dice()), _INPUTS_TO_SHOW_LIFE):
+        if misses.strike_out(case) and not misses.left:
+            return True
+    return False
+
+
+def telling_cases(program: Program, dice: Dice) -> list[Case]:
+    """Ordinary inputs, and one more for each near miss that those do not tell from the program."""
+    slips = (source for _, source in program.slipped("numpy", program.name))
+    changed = (_changed(program, each) for each in (mutations.omissions, mutations.breakages))
+    misses = _NearMisses(program, [*slips, *(source for each in changed for source in each)])
+    cases: list[Case] = []
+    for case in islice(arguments.stream(program.parameters, dice), _MOST_SEARCHED):
+        if misses.strike_out(case) or len(cases) < _ORDINARY_CASES:
+            cases.append(case)
+        elif not misses.left:
+            break
+    return cases
+
+
+def example(program: Program) -> Case:
+    """A short input in which as much of the program as possible has an effect."""
+    misses, dice = _NearMisses(program, _changed(program, mutations.omissions)), Dice()
+    tried = (arguments.draw(program.parameters, dice, 0) for _ in range(_EXAMPLES_TRIED))
+    return max(tried, key=lambda case: (len(misses.told_by(case)), len(np.unique(case.args[0]))))

@@ -1,0 +1,48 @@
+"""Tries right and wrong ports of many drills: the solution must pass, and its mutants must fail."""
+
+import argparse
+import sys
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from itertools import count, islice
+from multiprocessing import get_context
+
+from drilling import Proof
+from jaxcourse.drills import drawing, library
+from jaxcourse.drills.program import Program
+
+# Level 1 has few programs, so it gets few turns.
+LEVELS = (1, 2, 3, 2, 3, 2, 3)
+
+
+def program(number: int) -> Program:
+    """Each topic in turn. Every other round is drawn for a student."""
+    turn, place = divmod(number, len(drawing.topics()))
+    topic, level = drawing.topics()[place], LEVELS[turn % len(LEVELS)]
+    if turn % 2:
+        return next(drawing.for_a_student(topic, level, library.newest_version(), str(turn)))
+    return drawing.for_practice(topic, level, turn + 1, library.newest_version())
+
+
+def prove(number: int) -> tuple[Counter[str], list[str]]:
+    proof = Proof(program(number), seed=number).run()
+    return proof.tally, [f"Drill {number}: {fault}\n" for fault in proof.faults]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--drills", type=int, default=2000)
+    parser.add_argument("--first", type=int, default=0)
+    options = parser.parse_args()
+    numbers, total = islice(count(options.first), options.drills), Counter[str]()
+    # JAX keeps all that it has compiled, so each process is replaced now and then.
+    with ProcessPoolExecutor(2, get_context("spawn"), max_tasks_per_child=250) as pool:
+        for tally, faults in pool.map(prove, numbers):
+            total += tally
+            print(*faults, sep="", end="", flush=True)
+    print(*(f"{number:7}  {kind}" for kind, number in sorted(total.items())), sep="\n")
+    sys.exit(any(kind.startswith("not ") for kind in total))
+
+
+if __name__ == "__main__":
+    main()
