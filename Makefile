@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/ready
 READY_TO_LEARN := .venv/ready-to-learn
 
-.PHONY: setup start test test-fast chapter test-versions tpu mutants slips reviews seeds benchmarks screenshots lint book
+.PHONY: setup start test test-fast chapter test-versions tpu mutants drills slips reviews seeds benchmarks screenshots lint book
 
 .venv/made:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "The course needs Python 3.11 or newer. Try: make PYTHON=python3.12")'
@@ -72,6 +72,9 @@ TOOL := PYTHONPATH=tests $(BIN)/python
 
 mutants: $(READY)
 	$(TOOL) tools/mutate.py
+
+drills: $(READY)
+	$(TOOL) tools/prove_drills.py
 
 slips: $(READY)
 	$(TOOL) tools/provoke.py

@@ -1,4 +1,4 @@
-"""Tries right and wrong ports of a drill against its check. `make drills` and the tests share it."""
+"""Tries right and wrong ports of a drill against its check, for the tests and `make drills`."""
 
 import ast
 import functools
@@ -6,13 +6,13 @@ import linecache
 import re
 import types
 from collections import Counter
-from itertools import islice
+from itertools import cycle, islice
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import lax
-
+from jaxcourse import _jax
 from jaxcourse.checking.check import check_exercise
 from jaxcourse.checking.compare import compare_form, compare_values
 from jaxcourse.checking.plan import make_plan
@@ -22,6 +22,7 @@ from jaxcourse.drills.exercise import as_exercise, cause_of
 
 # A port that passes counts as right if it also agrees on this many inputs of another seed.
 FRESH_INPUTS = 3000
+_BATCH = 32
 
 
 def structure(program):
@@ -69,12 +70,43 @@ def habits(program):
         yield defined(dropped), "discarded-update"
 
 
-def _agrees(function, exercise, calls):
-    for case, expected in calls:
-        actual = exercise.as_jax_sees(function(*map(jnp.asarray, case.args), **case.static))
-        if compare_form(expected, actual) or compare_values(expected, actual):
-            return False
-    return True
+def _batches(reference, cases):
+    """The static values, the stacked arguments and the stacked results. All are of one length."""
+    by_form = {}
+    for case in cases:
+        expected = reference(*(each.copy() for each in case.args), **case.static)
+        form = case.args[0].shape, *case.static.items()
+        by_form.setdefault(form, []).append((case.args, expected))
+    return [
+        (tuple(static), *jax.tree.map(lambda *all: np.array(all), *islice(cycle(some), _BATCH)))
+        for (_, *static), calls in by_form.items()
+        for some in (calls[n : n + _BATCH] for n in range(0, len(calls), _BATCH))
+    ]
+
+
+class _Port:
+    """Compiled once for all the inputs of a shape, since a whole check of each would take days."""
+
+    def __init__(self, source, exercise):
+        self._answer = defined(source, while_loop=_bounded_while)
+        self._exercise, self._compiled = exercise, {}
+
+    def _run(self, static, args):
+        if (form := (static, args[0].shape)) not in self._compiled:
+            mapped = jax.jit(jax.vmap(functools.partial(self._answer, **dict(static))))
+            self._compiled[form] = _jax.compile_quickly(mapped.lower(*args), jax.devices()[0])
+        return self._compiled[form](*args)
+
+    def agrees(self, batches):
+        for static, args, results in batches:
+            try:
+                actual = jax.device_get(self._run(static, args))
+            except (TypeError, ValueError, IndexError, AttributeError):
+                return False
+            expected = self._exercise.as_jax_sees(results)
+            if compare_form(expected, actual) or compare_values(expected, actual, True):
+                return False
+        return True
 
 
 class Proof:
@@ -92,26 +124,10 @@ class Proof:
         if not holds:
             self.faults.append("\n".join(map(str, [f"not {kind}", self.program.source, *shown])))
 
-    def _calls(self, cases):
-        return [(case, self.exercise.evaluate(self.exercise.reference, case)) for case in cases]
-
     @functools.cached_property
     def _fresh(self):
         stream = arguments.stream(self.program.parameters, Dice("fresh", self.seed))
-        return self._calls(islice(stream, FRESH_INPUTS))
-
-    def is_right(self, source):
-        """All the inputs of one shape go through it at once."""
-        by_form = {}
-        for case, expected in self._fresh:
-            form = case.args[0].shape, *case.static.items()
-            by_form.setdefault(form, []).append((case.args, expected))
-        for (_, *static), calls in by_form.items():
-            args, expected = jax.tree.map(lambda *all: np.stack(all), *calls)
-            port = functools.partial(defined(source, while_loop=_bounded_while), **dict(static))
-            if compare_values(expected, jax.device_get(jax.jit(jax.vmap(port))(*args)), True):
-                return False
-        return True
+        return _batches(self.exercise.reference, islice(stream, FRESH_INPUTS))
 
     def solution(self):
         result = self.check(defined(self.program.solution("answer")))
@@ -130,27 +146,22 @@ class Proof:
     def slips(self):
         for slip, source in self.program.slipped("jax", "answer"):
             result, words = self.check(defined(source)), library.story()["slips"][slip].get("en")
-            if result.passed and self.is_right(source):
+            if result.passed and _Port(source, self.exercise).agrees(self._fresh):
                 self.tally["slip changes no value"] += 1
                 continue
-            is_named = result.cause == cause_of(slip) and words in (None, *result.report.notes)
+            is_named = result.cause == cause_of(slip)
+            is_named &= result.cause != "wrong-values" or words in result.report.notes
             self.expect("slip gets its words", is_named, slip, source, result)
 
-    def _fails_a_case(self, source, calls):
-        """Operation by operation, since to compile each mutant would take days."""
-        try:
-            with jax.disable_jit():
-                return not _agrees(defined(source, while_loop=_bounded_while), self.exercise, calls)
-        except (TypeError, ValueError, IndexError, ZeroDivisionError, AttributeError):
-            return True
-
     def mutants(self):
-        calls = [(t.case, t.expected) for t, _ in make_plan(self.exercise, self.seed).stages[0].trials]
+        trials = make_plan(self.exercise, self.seed).stages[0].trials
+        own = _batches(self.exercise.reference, (trial.case for trial, _ in trials))
         changed = mutations.changed(self.program.solution("answer"), mutations.breakages)
         for source in dict.fromkeys(map(ast.unparse, changed)):
-            if self._fails_a_case(source, calls):
+            port = _Port(source, self.exercise)
+            if not port.agrees(own):
                 self.tally["mutant fails"] += 1
-            elif self.is_right(source):
+            elif port.agrees(self._fresh):
                 self.tally["mutant changes no value"] += 1
             else:
                 self.expect("mutant fails", not self.check(defined(source)), source)

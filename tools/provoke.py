@@ -24,9 +24,9 @@ from jaxcourse.checking import watchdog
 from jaxcourse.checking.plan import make_plan
 from jaxcourse.content import registry
 from jaxcourse.diagnosis.explanation import Fault
+from jaxcourse.drills.mutations import mutants, with_fields
 from jaxcourse.specs.cases import Case
 from jaxcourse.specs.exercise import Exercise
-from jaxcourse.drills.mutations import mutants, with_fields
 
 NUMPY_KEYWORDS = {"shape": "size", "minval": "low", "axis": "dim", "in_axes": "axis"}
 SHORTER = {"maximum": "max", "minimum": "min", "stack": "concatenate", "zeros_like": "zeros"}

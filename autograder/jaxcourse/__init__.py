@@ -14,12 +14,14 @@ if TYPE_CHECKING:
     from jaxcourse.learner.check import check
     from jaxcourse.learner.compilations import compilations
     from jaxcourse.learner.doctor import doctor
+    from jaxcourse.learner.drill import drill
     from jaxcourse.learner.picture import picture
 
 __all__ = [
     "check",
     "compilations",
     "doctor",
+    "drill",
     "exercises",
     "explain",
     "picture",
@@ -33,6 +35,7 @@ _HOMES = {
     "check": "learner.check",
     "compilations": "learner.compilations",
     "doctor": "learner.doctor",
+    "drill": "learner.drill",
     "exercises": "content.registry",
     "explain": "diagnosis.explanation",
     "load_ipython_extension": "learner.extension",

@@ -13,6 +13,7 @@ from jaxcourse import course
 from jaxcourse.authoring import exercise_source, markup
 from jaxcourse.authoring.sources import HEADING, Checkout, tags
 from jaxcourse.display import links
+from jaxcourse.drills import drawing, library
 from jaxcourse.errors import UsageError
 from jaxcourse.exercise_texts import ChapterText, file_name
 from jaxcourse.messages import text
@@ -39,6 +40,22 @@ def serialise(cells: list[Cell], metadata: dict[str, Any], anchors: Mapping[str,
 def setup_cells(lang: str, chapter: str) -> list[Cell]:
     advice = text("pages.run-first", lang)
     return [("markdown", advice), ("code", first_cell.committed(lang, [chapter]))]
+
+
+def drill_cells(lang: str, chapter: str, solved: bool) -> list[Cell]:
+    """They come after the last check, so that no mark and no nbval run depends on them."""
+    if chapter not in library.chapters():
+        return []
+    version = library.newest_version()
+    program = drawing.for_practice(chapter, 1, 1, version)
+    call = f'jaxcourse.drill("{chapter}", number=1, level=1, version={version})'
+    answer = program.solution("answer") if solved else program.starter("answer")
+    imports = "from jax import lax\n\n\n" * ("lax." in answer)
+    return [
+        ("markdown", f"## {text('pages.drill-title', lang)}\n\n{text('pages.drill', lang)}"),
+        ("code", f"drill = {call}\ndrill"),
+        ("code", f"{imports}{answer}\n\n\ndrill.check(answer)"),
+    ]
 
 
 @dataclass(frozen=True)
@@ -130,6 +147,7 @@ class Notebooks:
             *imports,
             *(cell for each in self.texts.sections for cell in each.cells(lang, solved=solved)),
             *portable.progress_cells(lang, self.chapter),
+            *drill_cells(lang, self.chapter, solved),
             self._footer("chapters", "exercises" if solved else "solutions"),
         ]
         return serialise(cells, {"lang": lang}, {})

@@ -21,7 +21,10 @@ from jaxcourse.specs.loading import load_chapter
 
 @dataclass(frozen=True)
 class Assignment(settings.Settings):
-    """`exercises` have every case that counts. `own` is what the instructor's file declares."""
+    """`exercises` are those that all students share, with every case that counts.
+
+    `own` is what the instructor's file declares.
+    """
 
     exercises: list[Exercise]
     own: Chapter
@@ -38,7 +41,8 @@ class Assignment(settings.Settings):
     def digest(self) -> str:
         """Of what decides an automatic mark. The title and the terms do not."""
         code = self.private.read_bytes().replace(b"\r\n", b"\n") if self.private else b""
-        marking = json.dumps([self.points, self.partial_credit], sort_keys=True)
+        drills = map(vars, self.drills.values())
+        marking = json.dumps([self.points, self.partial_credit, *drills], sort_keys=True)
         return hashlib.sha256(marking.encode() + code).hexdigest()
 
 
@@ -69,9 +73,14 @@ def _choose(name: str, own: Chapter, path: Path) -> Exercise:
 def load(path: Path) -> Assignment:
     given = settings.read(path)
     own = _load_private(given.private) if given.private else Chapter("")
-    if unused := sorted(own.more_cases.keys() - given.points.keys()):
+    shared = [name for name in given.points if name not in given.drills]
+    if unused := sorted(own.more_cases.keys() - shared):
         raise refusal("unused-cases", private=given.private, name=unused[0], path=path)
-    exercises = [_choose(name, own, path) for name in given.points]
+    for name in (each.name for each in own.exercises if each.name in given.drills):
+        raise refusal("drill-name", path=path, name=name)
+    for name in filter(registry.find, given.drills):
+        raise refusal("drill-name", path=path, name=name)
+    exercises = [_choose(name, own, path) for name in shared]
     return Assignment(**vars(given), exercises=exercises, own=own)
 
 

@@ -1,20 +1,24 @@
 """Who gets the credit for each graded file: by the instructor's word, the roster, or its name."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from jaxcourse.classroom.decisions import Ownership
 from jaxcourse.classroom.intake import owners, paths
 from jaxcourse.classroom.intake.mentions import Directory
 from jaxcourse.classroom.intake.owners import Owner
 from jaxcourse.classroom.intake.uploads import is_code
+from jaxcourse.classroom.own_drills import numbers_like_the_typed_id, owners_id
 from jaxcourse.classroom.results import GradedFile, Results
 from jaxcourse.classroom.roster import same_id
 from jaxcourse.classroom.sheets import could_be_rewritten
 from jaxcourse.classroom.words import refusal
+from jaxcourse.messages import text
 
 NOBODY = "nobody"
+GRADE_AGAIN = "grade-again"
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,10 +55,8 @@ def _decided(decision: Ownership, directory: Directory) -> Owner:
 def _without_roster(file: GradedFile, handed_out: Sequence[str]) -> Owner:
     if re.search(r"\d", file.typed_id) and paths.original_name(file.label) in handed_out:
         return Owner((file.typed_id,), ("by-typed-id",))
-    # Only a number like it can disagree with a typed id. An LMS's is of another kind.
-    numbers = [n for n in re.findall(r"\d+", file.label) if len(n) == len(file.typed_id) > 3]
-    differs = numbers and file.typed_id not in numbers and not paths.sure_stamp(file.parts)
-    return Owner((file.label,)).flagged("id-differs", differs)
+    numbers = numbers_like_the_typed_id(file)
+    return Owner((file.label,)).flagged("id-differs", numbers and file.typed_id not in numbers)
 
 
 def _with_roster(file: GradedFile, directory: Directory) -> Owner:
@@ -73,7 +75,7 @@ def _decision(file: GradedFile, decisions: Sequence[Ownership]) -> Ownership | N
     return None
 
 
-def credits(
+def _owned(
     results: Results, directory: Directory, decisions: Sequence[Ownership]
 ) -> Iterator[Credit]:
     users = {source: file.label for file in results.submissions for source in file.modules}
@@ -94,3 +96,34 @@ def credits(
         else:
             owner = _without_roster(file, handed_out)
         yield Credit(file, owner, is_aside, decision)
+
+
+def drill_id(
+    file: GradedFile, results: Results, directory: Directory, decisions: Sequence[Ownership]
+) -> str:
+    """The id from which the drills of this file of these results are to be drawn."""
+    (credit,) = _owned(replace(results, submissions=(file,)), directory, decisions)
+    return owners_id(file, credit.owner, directory)
+
+
+def _with_its_drills(credit: Credit, directory: Directory, is_shared: bool) -> Credit:
+    """Marks for another's drills say nothing, so the file has no score until it is graded again."""
+    file, owner = credit.file, credit.owner
+    if not (file.drills and owner.students and file.status == "graded"):
+        return credit
+    if file.drawn_for != owners_id(file, owner, directory):
+        waiting = replace(file, status="error", message=text("classroom.new-owner", file.lang))
+        return replace(credit, file=waiting, owner=owner.flagged(GRADE_AGAIN))
+    owner = owner.flagged("other-drills", file.as_typed is not None)
+    return replace(credit, owner=owner.flagged("shared-id", is_shared and not directory.members))
+
+
+def credits(
+    results: Results, directory: Directory, decisions: Sequence[Ownership]
+) -> Iterator[Credit]:
+    """One for each file, in order."""
+    owned, users = list(_owned(results, directory, decisions)), defaultdict(set)
+    for each in (each for each in owned if each.owner.students):
+        users[each.file.drawn_for].add(each.owner.students)
+    for each in owned:
+        yield _with_its_drills(each, directory, len(users[each.file.drawn_for]) > 1)

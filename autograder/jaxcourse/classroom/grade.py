@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+from jaxcourse.classroom.credits import GRADE_AGAIN
 from jaxcourse.classroom.decisions import EXCUSED, Override, Score
 from jaxcourse.classroom.hand_marks import HandMark
 from jaxcourse.classroom.lateness import Lateness
@@ -71,6 +72,11 @@ class Grade:
     @property
     def status(self) -> str:
         return self.files[0].status if self.files else "" if self.unmatched else "missing"
+
+    @property
+    def state(self) -> str:
+        """The status, with a file that waits for its new owner's drills told from a fault."""
+        return GRADE_AGAIN if self.status == "error" and GRADE_AGAIN in self.flags else self.status
 
     @property
     def counted(self) -> GradedFile | None:

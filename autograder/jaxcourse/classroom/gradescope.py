@@ -13,7 +13,7 @@ from jaxcourse.classroom.assignment import Assignment, load
 from jaxcourse.classroom.intake.uploads import NothingToGrade
 from jaxcourse.classroom.lateness import Lateness, assess
 from jaxcourse.classroom.results import GradedFile
-from jaxcourse.classroom.roster import HandedIn
+from jaxcourse.classroom.roster import HandedIn, Member
 from jaxcourse.classroom.terms import Terms
 from jaxcourse.classroom.words import refusal
 from jaxcourse.execution.lanes import Settings
@@ -74,6 +74,13 @@ def lateness(metadata: Path, terms: Terms) -> Lateness:
     return assess(terms, HandedIn(known["created_at"], due=due), False, extension.isoformat())
 
 
+def submitters(metadata: Path) -> list[Member]:
+    """A student whose id Gradescope lacks may have typed any."""
+    users = json.loads(metadata.read_bytes()).get("users", ()) if metadata.exists() else ()
+    keys = [(str(user["sid"]), user.get("email") or "") for user in users if user.get("sid")]
+    return [Member(each[0], (), 0, each) for each in keys] if len(keys) == len(users) else []
+
+
 def convert(files: Sequence[GradedFile], lang: str, late: Lateness | None = None) -> dict[str, Any]:
     """Students see at once whether their file was read, and all else after the due date.
 
@@ -102,6 +109,10 @@ def convert(files: Sequence[GradedFile], lang: str, late: Lateness | None = None
         title = text("classroom.feedback.notes-title", best.lang)
         tests.append({"name": title, "output": "\n\n".join(best.notes), **later})
     said = text("classroom.feedback.file", best.lang, source=best.source)
+    if best.as_typed is not None:
+        said += "\n" + text("classroom.feedback.not-your-id", best.lang, id=best.typed_id)
+        values = {"id": best.typed_id, "score": f"{best.as_typed:g}"}
+        tests.append({"name": text("classroom.feedback.as-typed", best.lang, **values), **later})
     if late and late.percent:
         values = {"percent": f"{late.percent:g}", "before": f"{best.earned:g}"}
         tests.append({"name": text("classroom.feedback.penalty", best.lang, **values), **later})
@@ -121,7 +132,9 @@ def main(root: Path) -> None:
     )
     results.unlink(missing_ok=True)
     chosen = load(source / "assignment/assignment.toml")
-    due = batch.Batch([root / "submission"], chosen, [source, results.parent], one_student=True)
+    metadata, own_files = root / "submission_metadata.json", [source, results.parent]
+    members = submitters(metadata) if chosen.drills else []
+    due = batch.Batch([root / "submission"], chosen, own_files, members=members, one_student=True)
     settings = Settings(
         1, int((source / "seed").read_text()), 30, memory=_MEMORY, deadline=deadline
     )
@@ -131,7 +144,7 @@ def main(root: Path) -> None:
         files = ()
     if errors := [f"{file.source}: {file.message}" for file in files if file.status == "error"]:
         sys.exit("\n".join(["jaxcourse could not finish grading this, and gives no mark", *errors]))
-    late = lateness(root / "submission_metadata.json", chosen.terms)
+    late = lateness(metadata, chosen.terms)
     write_whole(results, json.dumps(convert(files, chosen.lang, late), ensure_ascii=False))
 
 

@@ -21,12 +21,15 @@ FORMAT = 1
 
 @dataclass(frozen=True, kw_only=True)
 class GradedFile(Marks):
-    """One upload, and nothing that depends on the roster.
+    """One upload. Nothing in it depends on the roster, but for whose drills it was given.
 
     With no roster its student is called `label`. A file from the first release is `inherited`:
     there the label is the student whom that release credited. `modules` are the files that it used.
     `answers` has each exercise's code and each question's text. `round` counts the runs that added
     to the results before its own.
+
+    Its `drills`, each a NumPy function, were `drawn_for` that id. If another id is typed in it,
+    `as_typed` is what it would score with that one's drills.
     """
 
     source: str
@@ -41,6 +44,9 @@ class GradedFile(Marks):
     chapter: str = ""
     answers: dict[str, str] = field(default_factory=dict)
     round: int = 0
+    drills: dict[str, str] = field(default_factory=dict)
+    drawn_for: str = ""
+    as_typed: int | float | None = None
 
     def __post_init__(self) -> None:
         resolve_language(self.lang)
@@ -66,6 +72,8 @@ class GradedFile(Marks):
         for mark, key in product(data["exercises"], ("parts", "trap")):
             if not mark[key]:
                 del mark[key]
+        for key in () if self.drills else ("drills", "drawn_for", "as_typed"):
+            del data[key]
         if self.status == "unreadable":
             return {k: v for k, v in data.items() if k not in ("chapter", "exercises", "notes")}
         if self.status == "error":

@@ -2,7 +2,7 @@
 
 import math
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import date, datetime, time
 from pathlib import Path
@@ -11,6 +11,8 @@ from typing import Any
 from jaxcourse.classroom.sheets import GRADE_COLUMNS
 from jaxcourse.classroom.terms import Penalty, Question, Terms
 from jaxcourse.classroom.words import refusal, say
+from jaxcourse.drills import drawing, library
+from jaxcourse.drills.sets import MOST_IN_A_SET, Slot
 from jaxcourse.files import decode
 from jaxcourse.messages import LANGUAGES
 
@@ -29,13 +31,19 @@ _KINDS: dict[str, tuple[type, ...]] = {
     "extensions": (dict,),
     "questions": (dict,),
     "exercises": (dict,),
+    "drills": (dict,),
+    "draw": (str,),
 }
 _WEIGHTS = ("values", "edges", "rule")
+_OF_A_SET: dict[str, Any] = {"topic": None, "level": 1, "count": 1, "points": 1, "version": 1}
 
 
 @dataclass(frozen=True)
 class Settings:
-    """`partial_credit` holds the weights that were given, or is None if there is none."""
+    """`partial_credit` holds the weights that were given, or is None if there is none.
+
+    `points` are those of the exercises, and then of the `drills`.
+    """
 
     path: Path
     title: str
@@ -47,6 +55,7 @@ class Settings:
     column: str | None
     partial_credit: Mapping[str, float] | None
     terms: Terms
+    drills: Mapping[str, Slot]
 
 
 def _parsed(path: Path) -> dict[str, Any]:
@@ -114,7 +123,29 @@ def _penalty(path: Path, table: Mapping[str, Any]) -> Penalty:
     return penalty
 
 
-def _terms(path: Path, given: Mapping[str, Any]) -> Terms:
+def _drills(path: Path, draw: str, group: str, table: Any) -> dict[Slot, float]:
+    """Those of one set, each with its points."""
+    if not (isinstance(table, dict) and group.isidentifier()):
+        raise refusal("drill-set", path=path, name=group)
+    _require_known(path, table, _OF_A_SET, f"drills.{group}.")
+    given = _OF_A_SET | table
+    offered: dict[str, Sequence[Any]] = {
+        "topic": drawing.topics(),
+        "level": drawing.LEVELS,
+        "count": range(1, MOST_IN_A_SET + 1),
+        "version": range(1, library.newest_version() + 1),
+    }
+    for name, choices in offered.items():
+        if type(given[name]) is not type(choices[0]) or given[name] not in choices:
+            wanted = f"1, …, {MOST_IN_A_SET}" if name == "count" else ", ".join(map(str, choices))
+            raise refusal("one-of", path=path, name=f"drills.{group}.{name}", wanted=wanted)
+    if not _is_amount(given["points"]):
+        raise refusal("points", path=path, name=f"drills.{group}")
+    common = draw, group, given["topic"], given["level"], given["version"]
+    return {Slot(*common, place + 1): given["points"] for place in range(given["count"])}
+
+
+def _terms(path: Path, given: Mapping[str, Any], taken: Any) -> Terms:
     extensions, questions = given.get("extensions", {}), given.get("questions", {})
     for name in extensions.keys() & _KINDS.keys():
         raise refusal("misplaced", path=path, name=name, table="extensions")
@@ -122,7 +153,7 @@ def _terms(path: Path, given: Mapping[str, Any]) -> Terms:
         _moment(path, "due", given["due"]) if "due" in given else "",
         _penalty(path, given["late"]) if "late" in given else None,
         {who: _moment(path, f"extensions.{who}", until) for who, until in extensions.items()},
-        {name: _question(path, name, q, given["exercises"]) for name, q in questions.items()},
+        {name: _question(path, name, q, taken) for name, q in questions.items()},
     )
 
 
@@ -142,22 +173,30 @@ def read(path: Path) -> Settings:
     lang = language_of(path)
     if given.get("seed", 0) < 0:
         raise refusal("negative-seed", path=path)
-    if not given.get("exercises"):
+    title, exercises = given.get("title", path.stem), given.get("exercises", {})
+    drills: dict[Slot, float] = {}
+    for group, table in given.get("drills", {}).items():
+        drills |= _drills(path, given.get("draw", title), group, table)
+    if not (exercises or drills):
         raise refusal("no-exercises", path=path)
-    for name, value in given["exercises"].items():
+    for name in (slot.name for slot in drills if slot.name in exercises):
+        raise refusal("drill-name", path=path, name=name)
+    points = exercises | {slot.name: worth for slot, worth in drills.items()}
+    for name, value in exercises.items():
         if name in ("format", "seed") or (name in _KINDS and not _is_amount(value)):
             raise refusal("misplaced", path=path, name=name, table="exercises")
         if not _is_amount(value):
             raise refusal("points", path=path, name=name)
     return Settings(
         path=path,
-        title=given.get("title", path.stem),
+        title=title,
         lang=lang,
         seed=given.get("seed"),
         private=path.parent / given["private"] if "private" in given else None,
-        points=given["exercises"],
+        points=points,
         introduction=given.get("introduction", "").strip(),
         column=given.get("column"),
         partial_credit=_weights(path, given.get("partial_credit", False)),
-        terms=_terms(path, given),
+        terms=_terms(path, given, points),
+        drills={slot.name: slot for slot in drills},
     )

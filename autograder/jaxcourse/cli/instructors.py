@@ -184,7 +184,10 @@ def grade(
     folder = replace(folder, root=root)
     inputs, own_files = folder.verify(batch.nothing_yet(chosen))
     due = batch.Batch(paths, chosen, own_files, _shard(shard or "1/1"), inputs.members)
+    due = replace(due, owners=inputs.owners)
     due = replace(due, root=uploads.folder_for_more(paths, root), earlier=earlier) if add else due
+    if chosen and chosen.drills and not inputs.members:
+        print(say("drills-without-roster"))
     if not confinement.available():
         print(say("not-confined"))
     watch = partial(common.with_progress_bar, description=say("grading"))

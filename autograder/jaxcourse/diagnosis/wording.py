@@ -10,7 +10,8 @@ OWN = {
     "non-array-result": r"TypeError: (function .* returned a value of type|Output from batched)",
     "item-assignment": r"TypeError: (JAX arrays are immutable|'_IndexUpdate\w+' object does not"
     r" support item|.*(ArrayImpl|Tracer)'>' object does not support item)"
-    r"|NotImplementedError: JAX arrays are immutable|ValueError: jax\.numpy\.\w+ cannot modify",
+    r"|NotImplementedError: (Because )?JAX arrays are immutable"
+    r"|ValueError: jax\.numpy\.\w+ cannot modify",
     "at-on-numpy-array": r"AttributeError: 'numpy\.\w+' object has no attribute 'at'",
     "data-dependent-shape": r"NonConcreteBooleanIndexError",
     "traced-slice-bound": r"IndexError: (Slice entries must be|Array slice indices must).*Trace"

@@ -1,4 +1,4 @@
-"""Random arguments for a program. They are small and close together, so ties and edges are common."""
+"""Random arguments for a program. Its numbers lie close together, so ties are common."""
 
 from collections.abc import Iterator, Mapping
 from itertools import cycle

@@ -54,7 +54,7 @@ def _with_choices(steps: Sequence[Step], dice: Dice) -> Program:
 
 
 def is_for_classes(program: Program) -> bool:
-    """Half the ways to choose its numbers are kept back, so no practice drill is an assigned one."""
+    """Half the choices of its numbers are kept back, so no practice drill is an assigned one."""
     numbers = [(part, name) for part in program.parts for name in part.numbers]
     variants = prod(len(part.step.choose[name]) for part, name in numbers)
     return variants >= _FEWEST_VARIANTS and sum(p.chosen[name] for p, name in numbers) % 2 == 1

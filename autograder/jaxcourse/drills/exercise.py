@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -49,12 +49,12 @@ def _lookalikes(program: Program) -> dict[Trap, trials.Function]:
     return found
 
 
-def _dice(rng: Rng) -> Dice:
-    return Dice(int(rng.integers(2**62)))
+def _seed(rng: Rng) -> int:
+    return int(rng.integers(2**62))
 
 
 def _of_one_shape(program: Program, rng: Rng) -> list[Case]:
-    dice = _dice(rng)
+    dice = Dice(_seed(rng))
     return [arguments.draw(program.parameters, dice, 0) for _ in range(_CASES_OF_A_RULE)]
 
 
@@ -70,7 +70,7 @@ def _rules(program: Program) -> list[Rule]:
     makers: dict[str, Callable[[], Rule]] = {
         "branch": lambda: Uses("cond"),
         "not-unrolled": lambda: NotUnrolled(
-            lambda rng, days: arguments.draw(program.parameters, _dice(rng), 0, days)
+            lambda rng, days: arguments.draw(program.parameters, Dice(_seed(rng)), 0, days)
         ),
         "any-order": OrderIndependent,
         "gradient": lambda: Gradient(partial(_of_one_shape, program), None),
@@ -82,13 +82,15 @@ def _rules(program: Program) -> list[Rule]:
 def as_exercise(program: Program, name: str) -> Exercise:
     """`name` is what the answer is called."""
     latest = max((part.step for part in program.parts), key=lambda step: step.topic)
+    # The search takes longer than the rest of a check, and a learner checks many times.
+    found = lru_cache(maxsize=4)(lambda seed: trials.telling_cases(program, Dice(seed)))
     return Exercise(
         name,
         latest.topic,
         trials.as_function(program.source),
-        lambda rng: trials.telling_cases(program, _dice(rng)),
+        lambda rng: found(_seed(rng)),
         latest.lesson,
         _rules(program),
         _lookalikes(program),
-        starter=f"{program.header(name)}\n    raise NotImplementedError",
+        starter=program.starter(name),
     )

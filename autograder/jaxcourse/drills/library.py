@@ -73,9 +73,10 @@ def chapters() -> tuple[str, ...]:
 
 
 def _step(topic: str, name: str, data: dict[str, Any]) -> Step:
-    defaults = {"takes": ["table" if data["stage"] in STAGES[:2] else "days"]}
-    defaults |= {"kind": "days"} if data["stage"] == "merge" else {}  # type: ignore[dict-item]
-    return Step(name, topic, **defaults | data | {"lesson": f"{topic}#{data['lesson']}"})
+    data.setdefault("takes", ["table" if data["stage"] in ("table", "merge") else "days"])
+    data.setdefault("kind", "days" if data["stage"] == "merge" else "")
+    data["lesson"] = f"{topic}#{data['lesson']}"
+    return Step(name, topic, **data)
 
 
 @cache

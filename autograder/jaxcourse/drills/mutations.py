@@ -38,8 +38,8 @@ def breakages(node: Any) -> Iterator[ast.AST]:
         case ast.BinOp(op=op) | ast.BoolOp(op=op) if type(op) in _OTHER_OPERATOR:
             yield but(op=_OTHER_OPERATOR[type(op)]())
         case ast.Compare(ops=ops):
-            for n, op in enumerate(ops):
-                if other := _OTHER_OPERATOR.get(type(op)):
+            for n, sign in enumerate(ops):
+                if other := _OTHER_OPERATOR.get(type(sign)):
                     yield but(ops=[*ops[:n], other(), *ops[n + 1 :]])
         case ast.Slice():
             for side in ("lower", "upper"):
@@ -78,6 +78,15 @@ def omissions(node: Any) -> Iterator[ast.AST]:
             yield from node.args
 
 
+def nudges(node: Any) -> Iterator[ast.AST]:
+    """A number that is one more, or a tie that goes the other way. Fixed, as `omissions` are."""
+    match node:
+        case ast.Constant(value=int(value) | float(value)) if type(value) is not bool:
+            yield with_fields(node, value=value + 1)
+        case ast.Compare(ops=[ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE() as sign]):
+            yield with_fields(node, ops=[_OTHER_OPERATOR[type(sign)]()])
+
+
 def changed(source: str, changes: Changes) -> Iterator[ast.Module]:
     """The source's tree with one change after another. Each lasts until the next is asked for."""
     tree = ast.parse(source)
@@ -94,7 +103,7 @@ def changed(source: str, changes: Changes) -> Iterator[ast.Module]:
 
 def mutants(source: str, changes: Changes) -> dict[str, str]:
     """Each changed source, by the first line in which it differs."""
-    before, found = ast.unparse(ast.parse(source)).splitlines(), {}
+    before, found = ast.unparse(ast.parse(source)).splitlines(), dict[str, str]()
     for after in map(ast.unparse, changed(source, changes)):
         lines = [b for a, b in zip(before, after.splitlines(), strict=False) if a != b]
         found |= {lines[0].strip(): after} if lines else {}

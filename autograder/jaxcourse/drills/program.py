@@ -6,10 +6,11 @@ import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from jaxcourse.drills import library
-from jaxcourse.drills.library import Input, Step
+from jaxcourse.drills.library import Input, Step, Words
 
 _HOLE = re.compile(r"\{(\w+)(?:\.(\w+))?\}")
 _MOST_REPORTS = 2
@@ -55,6 +56,10 @@ class Part:
             return self.fill(str(option[hole[2]] if hole[2] else option))
 
         return _HOLE.sub(value, template)
+
+    def words(self, words: Words, lang: str) -> str:
+        """A float in the code is a plain number of tonnes in a sentence."""
+        return re.sub(r"(?<=\d)\.0(?= t\b|톤)", "", self.fill(words[lang]))
 
     def code(self, language: str, slip: str = "") -> str:
         """In "numpy" or "jax". With a `slip`, as one who made that mistake would have it."""
@@ -133,23 +138,32 @@ class Program:
         static = [each for each in self.parameters if each not in traced]
         return f"def {name}({', '.join([*traced, *['*'] * bool(static), *static])}):"
 
-    def _function(self, name: str, blocks: Iterable[str]) -> str:
-        body = "\n\n".join(blocks) + f"\nreturn {', '.join(self.results)}"
+    def function(self, name: str, blocks: Iterable[str], results: Sequence[str] = ()) -> str:
+        body = "\n\n".join(blocks) + f"\nreturn {', '.join(results or self.results)}"
         return f"{self.header(name)}\n{textwrap.indent(body, '    ')}"
 
     @cached_property
     def source(self) -> str:
-        return self._function(self.name, (part.code("numpy") for part in self.parts))
+        return self.function(self.name, (part.code("numpy") for part in self.parts))
+
+    def passed_on(self) -> Iterator[tuple[int, str]]:
+        """The position of each step whose result the next one takes, and that result's name."""
+        for position, (part, following) in enumerate(pairwise(self.parts)):
+            if part.step.stage != "report":
+                yield position, following.x
+
+    def starter(self, name: str) -> str:
+        return f"{self.header(name)}\n    raise NotImplementedError"
 
     def solution(self, name: str) -> str:
-        return self._function(name, (part.code("jax") for part in self.parts))
+        return self.function(name, (part.code("jax") for part in self.parts))
 
     def slipped(self, language: str, name: str) -> Iterator[tuple[str, str]]:
         """Each slip that a step describes in this language, and the function with it made."""
         for part in self.parts:
             for slip in (each for each in part.slips if language in part.step.slips[each]):
                 blocks = (each.code(language, slip * (each is part)) for each in self.parts)
-                yield slip, self._function(name, blocks)
+                yield slip, self.function(name, blocks)
 
     @property
     def rules(self) -> list[str]:

@@ -4,7 +4,7 @@ import ast
 import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
-from itertools import islice, repeat
+from itertools import chain, islice, repeat
 from typing import Any
 
 import numpy as np
@@ -17,9 +17,9 @@ from jaxcourse.specs import Case
 Function = Callable[..., Any]
 # No right program's loop comes near this on the short inputs that near misses get.
 _MOST_TURNS = 100
-# Every part of a drill shows its effect within this many inputs.
-_INPUTS_TO_SHOW_LIFE = 80
-_ORDINARY_CASES, _MOST_SEARCHED, _EXAMPLES_TRIED = 32, 1200, 30
+# These decide which programs become drills, so a released version needs them as they are.
+_FEW_INPUTS, _INPUTS_TO_SHOW_LIFE, _INPUTS_TO_SHOW_A_NUDGE = 40, 80, 200
+_ORDINARY_CASES, _MOST_SEARCHED, _EXAMPLES_TRIED = 32, 4000, 30
 
 
 def as_function(source: str) -> Function:
@@ -40,7 +40,9 @@ def _outcome(source: str) -> Callable[[Case], list[np.ndarray] | None]:
         vars(function)["__wrapped__"].__globals__["turns"] = repeat(True, _MOST_TURNS)
         try:
             result = function(*(each.copy() for each in case.args), **case.static)
-            return [np.array(each, float) for each in (result if type(result) is tuple else [result])]
+            return [
+                np.array(each, float) for each in (result if type(result) is tuple else [result])
+            ]
         except Exception:
             return None
 
@@ -56,43 +58,67 @@ def _differ(expected: list[np.ndarray], actual: list[np.ndarray] | None) -> bool
 
 
 class _NearMisses:
-    """Changed forms of a program, less those that a case has told from it so far."""
+    """Changed forms of a source, less those that a case has told from it so far."""
 
-    def __init__(self, program: Program, sources: Iterable[str]) -> None:
-        self._right = _outcome(program.source)
-        self.left = list(map(_outcome, dict.fromkeys(sources)))
+    def __init__(self, source: str, changed: Iterable[str]) -> None:
+        self._right = _outcome(source)
+        self.left = {each: _outcome(each) for each in changed}
 
-    def told_by(self, case: Case) -> list[Any]:
+    def told_by(self, case: Case) -> list[str]:
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
             expected = self._right(case)
             assert expected is not None, "a drill's own code failed"
-            return [each for each in self.left if _differ(expected, each(case))]
+            return [each for each, run in self.left.items() if _differ(expected, run(case))]
 
     def strike_out(self, case: Case) -> bool:
         told = self.told_by(case)
-        self.left = [each for each in self.left if each not in told]
+        for each in told:
+            del self.left[each]
         return bool(told)
 
+    def all_told(self, cases: Iterable[Case]) -> bool:
+        return not self.left or any(self.strike_out(case) and not self.left for case in cases)
 
-def _changed(program: Program, changes: mutations.Changes) -> Iterator[str]:
-    return map(ast.unparse, mutations.changed(program.source, changes))
+
+def _changed(source: str, changes: mutations.Changes) -> Iterator[str]:
+    return map(ast.unparse, mutations.changed(source, changes))
+
+
+def _nudges_that_show(
+    program: Program, position: int, result: str, cases: Iterable[Case]
+) -> Iterator[str]:
+    """The program with each nudge of one step that changes what this step passes on."""
+    blocks = [part.code("numpy") for part in program.parts]
+    before, own, after = blocks[:position], blocks[position], blocks[position + 1 :]
+    nudged = {
+        each: program.function("f", [*before, each], [result])
+        for each in _changed(own, mutations.nudges)
+    }
+    misses = _NearMisses(program.function("f", [*before, own], [result]), nudged.values())
+    misses.all_told(cases)
+    for each in (each for each, cut_short in nudged.items() if cut_short not in misses.left):
+        yield program.function("f", [*before, each, *after])
 
 
 def is_alive(program: Program) -> bool:
-    """Whether each statement, and each side of each decision, shows in the result."""
-    misses = _NearMisses(program, _changed(program, mutations.omissions))
-    for case in islice(arguments.stream(program.parameters, Dice()), _INPUTS_TO_SHOW_LIFE):
-        if misses.strike_out(case) and not misses.left:
-            return True
-    return False
+    """Whether each statement and each side of a decision matters, and no step hides another."""
+
+    def cases(count: int) -> Iterator[Case]:
+        return islice(arguments.stream(program.parameters, Dice()), count)
+
+    dead = _NearMisses(program.source, _changed(program.source, mutations.omissions))
+    if not dead.all_told(cases(_INPUTS_TO_SHOW_LIFE)):
+        return False
+    steps = (_nudges_that_show(program, *s, cases(_FEW_INPUTS)) for s in program.passed_on())
+    hidden = _NearMisses(program.source, chain.from_iterable(steps))
+    return hidden.all_told(cases(_INPUTS_TO_SHOW_A_NUDGE))
 
 
 def telling_cases(program: Program, dice: Dice) -> list[Case]:
     """Ordinary inputs, and one more for each near miss that those do not tell from the program."""
     slips = (source for _, source in program.slipped("numpy", program.name))
-    changed = (_changed(program, each) for each in (mutations.omissions, mutations.breakages))
-    misses = _NearMisses(program, [*slips, *(source for each in changed for source in each)])
-    cases: list[Case] = []
+    changed = (_changed(program.source, c) for c in (mutations.omissions, mutations.breakages))
+    misses, cases = _NearMisses(program.source, chain(slips, *changed)), list[Case]()
     for case in islice(arguments.stream(program.parameters, dice), _MOST_SEARCHED):
         if misses.strike_out(case) or len(cases) < _ORDINARY_CASES:
             cases.append(case)
@@ -103,6 +129,7 @@ def telling_cases(program: Program, dice: Dice) -> list[Case]:
 
 def example(program: Program) -> Case:
     """A short input in which as much of the program as possible has an effect."""
-    misses, dice = _NearMisses(program, _changed(program, mutations.omissions)), Dice()
+    misses = _NearMisses(program.source, _changed(program.source, mutations.omissions))
+    dice = Dice()
     tried = (arguments.draw(program.parameters, dice, 0) for _ in range(_EXAMPLES_TRIED))
     return max(tried, key=lambda case: (len(misses.told_by(case)), len(np.unique(case.args[0]))))

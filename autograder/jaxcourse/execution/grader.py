@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 
 from jaxcourse.checking.described import is_description
@@ -33,7 +33,7 @@ from jaxcourse.sandbox.fork_server import Child, ForkServer
 from jaxcourse.specs.exercise import Exercise
 
 Parts = tuple[Part, ...]
-_NOTES_KEPT = 20
+_NOTES_KEPT, _PLANS_KEPT = 20, 256
 _SELF_TEST_SECONDS = 120
 # Before a deadline, a step gets this share of what is left, and no less than a right answer needs.
 _SHARE, _LEAST_SECONDS = 1 / 25, 4
@@ -79,7 +79,8 @@ def _given(reply: Reply, request: Request) -> Reply:
 class Grader:
     def __init__(self, server: ForkServer, folder: Path, settings: Settings) -> None:
         self._server, self._folder, self._settings = server, folder, settings
-        self._plans: dict[Exercise, Plan] = {}
+        # Each student brings drills of their own, so not every plan can be kept.
+        self._plan = lru_cache(maxsize=_PLANS_KEPT)(self._new_plan)
         install_kernelspec(folder)
         (folder / "worker").mkdir()
         self._runner = RemoteRunner(folder / "worker", self._start_worker)
@@ -117,11 +118,9 @@ class Grader:
         finally:
             shutil.rmtree(home, ignore_errors=True)
 
-    def _plan(self, exercise: Exercise) -> Plan:
-        if exercise not in self._plans:
-            plan = make_plan(exercise, self._settings.seed)
-            self._plans[exercise] = _described(plan) if self._settings.repeat else plan
-        return self._plans[exercise]
+    def _new_plan(self, exercise: Exercise) -> Plan:
+        plan = make_plan(exercise, self._settings.seed)
+        return _described(plan) if self._settings.repeat else plan
 
     def _verdict(
         self,

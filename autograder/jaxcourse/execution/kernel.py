@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import jax
@@ -35,6 +36,10 @@ def _ignore(*args: Any, **kwargs: Any) -> None:
     pass
 
 
+def _no_drill(*args: Any, **kwargs: Any) -> SimpleNamespace:
+    return SimpleNamespace(source="", check=_ignore, hint=_ignore, solution=str)
+
+
 def main(connection_file: str, directory: str | None) -> None:
     global _publish, _modules
     # ipykernel does without its debugger, which takes longer to import than the rest to start.
@@ -53,6 +58,7 @@ def main(connection_file: str, directory: str | None) -> None:
     vars(jaxcourse).update(
         dict.fromkeys(("check", "doctor", "picture", "progress", "setup"), _ignore)
     )
+    vars(jaxcourse)["drill"] = _no_drill
     builtins.breakpoint = _ignore
     # A cell that restarts the runtime would stop the kernel a moment later, in an innocent cell.
     get_ipython().unobserve_all("exit_now")

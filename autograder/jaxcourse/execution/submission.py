@@ -14,8 +14,8 @@ from jaxcourse.execution.statements import Statement, split
 from jaxcourse.files import decode
 from jaxcourse.messages import LANGUAGES, Message
 from jaxcourse.sandbox import limits
+from jaxcourse.specs.recorded import ID_VARIABLE
 
-ID_VARIABLE = "student_id"
 _TYPED_ID = re.compile(rf"""^{ID_VARIABLE}[ \t]*+=[ \t]*+["']?([^"'#\n]*)""", re.MULTILINE)
 _ASSIGNMENT = re.compile(r'^jaxcourse\.setup\(.{0,500}assignment="([^"\n]*+)"', re.MULTILINE)
 _LISTED = re.compile(r"^jaxcourse\.progress\(\[([^\]]{0,10000}+)\]", re.MULTILINE)

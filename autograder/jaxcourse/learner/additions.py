@@ -11,6 +11,7 @@ from jaxcourse.execution.statements import split
 from jaxcourse.shipping.portable import Notebook, new_cell, source
 
 Cells = list[dict[str, Any]]
+_PROGRESS, _DRILL = r"jaxcourse\.progress\(", r"jaxcourse\.drill\("
 
 
 def _code(cells: Cells) -> list[str]:
@@ -40,9 +41,17 @@ def _check_of(cells: Cells, name: str) -> int | None:
 def _place(cells: Cells, earlier: list[str], later: list[str]) -> int:
     """Before the next exercise or the last cell, and never inside an earlier exercise."""
     floor = max((n + 1 for name in earlier if (n := _check_of(cells, name)) is not None), default=0)
-    ends = [*(_check_of(cells, name) for name in later), _find(cells, r"jaxcourse\.progress\(")]
+    ends = [*(_check_of(cells, name) for name in later), _find(cells, _PROGRESS)]
     end = next((n for n in ends if n is not None and n >= floor), None)
     return len(cells) if end is None else max(floor, _start(cells, end))
+
+
+def _as_new(added: Cells, own: Notebook) -> Cells:
+    cells = [cell | {"id": uuid4().hex[:10]} for cell in added]
+    # Colab saves in a version of the format whose cells have no ids.
+    for cell in cells if own.get("nbformat_minor", 0) < 5 else ():
+        del cell["id"]
+    return cells
 
 
 def add_new_exercises(
@@ -61,9 +70,13 @@ def add_new_exercises(
         defined = _defined(cells[:place])
         lacking = [s.source for s in needed_earlier(chapter, name, lang) if s.defines - defined]
         given = [new_cell("code", "", "\n\n".join(lacking))] if lacking else []
-        added = [cell | {"id": uuid4().hex[:10]} for cell in (first, *given, *rest)]
-        # Colab saves in a version of the format whose cells have no ids.
-        for cell in added if own.get("nbformat_minor", 0) < 5 else ():
-            del cell["id"]
-        cells[place:place] = added
+        cells[place:place] = _as_new([first, *given, *rest], own)
+    drills, shown = f'drill("{chapter}")', _find(fresh["cells"], _DRILL)
+    # Their cells must not write over a name that the learner's answers use.
+    is_free = _find(cells, _DRILL) is None and _defined(cells).isdisjoint({"drill", "answer"})
+    if shown and is_free and drills not in unwanted:
+        last = _find(cells, _PROGRESS)
+        place = len(cells) if last is None else last + 1
+        cells[place:place] = _as_new(fresh["cells"][shown - 1 : shown + 2], own)
+        new.append(drills)
     return own | {"cells": cells}, new

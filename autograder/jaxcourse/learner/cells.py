@@ -86,7 +86,7 @@ def progress(chapter: str | Sequence[str], lang: str | None = None) -> None:
     if isinstance(chapter, str):
         exercises = registry.chapter(chapter).exercises
     else:
-        exercises = [assigned.named(name) for name in chapter]
+        exercises = [assigned.named(name, namespace, lang) for name in chapter]
     results = [check_by_name(exercise, namespace, lang) for exercise in exercises]
     _show_progress(results, lang)
     if remaining := [result.name for result in results if not result.passed]:

@@ -42,11 +42,13 @@ def check(name: str, answer: Any, lang: str | None = None) -> Result:
     >>> result.passed, result.cause
     (False, 'wrong-values')
     """
-    lang = resolve_language(lang)
-    exercise = assigned.find(name)
+    lang, namespace = resolve_language(lang), sys._getframe(1).f_globals
+    try:
+        exercise = assigned.find(name, namespace, lang)
+    except assigned.NoId:
+        return Result(partial(_no_id, name), lang, name, "not-started")
     if exercise is None:
         return Result(partial(_unknown, name), lang, str(name), "unknown-exercise")
-    namespace = sys._getframe(1).f_globals
     if exercise.name in namespace and namespace[exercise.name] is answer:
         return check_by_name(exercise, namespace, lang)
     result = check_exercise(exercise, answer, lang)
@@ -54,6 +56,11 @@ def check(name: str, answer: Any, lang: str | None = None) -> Result:
     if rename and namespace.get(rename.name) is answer:
         return with_note(result, Message("check.other-name", {"name": name, "new": rename.name}))
     return result
+
+
+def _no_id(name: str, lang: str) -> Report:
+    headline = f"{name}: {text('drills.no-id-title', lang)}"
+    return Report(lang, "not-started", headline, text("drills.no-id", lang))
 
 
 def _unknown(name: Any, lang: str) -> Report:

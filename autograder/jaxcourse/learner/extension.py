@@ -20,14 +20,21 @@ from jaxcourse.display.links import building_site
 from jaxcourse.learner import assigned, renames
 from jaxcourse.learner.check import check_by_name
 from jaxcourse.messages import resolve_language, text
+from jaxcourse.specs.exercise import Exercise
 
 # Several cells wait on the same answers, which need not be checked for each.
 _passed: dict[str, Any] = {}
 
 
+def _known(name: str, namespace: dict[str, Any]) -> Exercise | None:
+    with suppress(assigned.NoId):
+        return assigned.find(name, namespace, resolve_language(None))
+    return None
+
+
 def _unnamed_answer(error: BaseException, cell: str, shell: Any) -> Result | None:
     """A check cell fails before the check begins, if nothing has the answer's name."""
-    exercise = assigned.find(str(error.name)) if type(error) is NameError else None
+    exercise = _known(str(error.name), shell.user_ns) if type(error) is NameError else None
     if exercise and exercise.name not in shell.user_ns and re.search(r"\bcheck\(", cell):
         return check_by_name(exercise, shell.user_ns, resolve_language(None))
     return None
@@ -89,7 +96,7 @@ def _fails(shell: Any, line: str, cell: str) -> None:
 
 
 def _is_solved(name: str, namespace: dict[str, Any]) -> bool:
-    exercise = assigned.find(name)
+    exercise = _known(name, namespace)
     if exercise is None or name not in namespace:
         return False
     if _passed.get(name, ...) is not namespace[name] or renames.NOTEBOOK.rename(

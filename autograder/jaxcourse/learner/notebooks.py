@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ import msgspec
 from jaxcourse import course
 from jaxcourse.checking.result import OUR_FAULT, blank_report
 from jaxcourse.content import registry
+from jaxcourse.drills.sets import slots_from
 from jaxcourse.errors import UsageError
 from jaxcourse.execution import submission
 from jaxcourse.execution.marks import Mark, Marks
@@ -33,6 +34,7 @@ _FORMAT = 1
 _SOLUTIONS = re.compile(r"(^|/)(solutions/\w\w/\d\d_\w+\.ipynb|\d\d_\w+-solutions[^/]*)$")
 # These may not happen again, so they are never remembered.
 _PASSING_TROUBLE = ("timeout", "crashed", "program-failed", OUR_FAULT)
+_NO_MISTAKES = (None, "not-started", "missing", "renamed", *_PASSING_TROUBLE)
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class _Remembered:
     format: int
     key: str
     entry: Marks
+    mistakes: dict[str, str] = field(default_factory=dict)
 
 
 @cache
@@ -91,42 +94,60 @@ class OwnNotebook:
             lang, tuple(Mark.of(n, "not-started", blank_report(n, lang), 1) for n in names)
         )
 
-    def known_marks(self) -> Marks | None:
-        """Those that can be had without running it."""
+    def _recall(self) -> _Remembered | None:
         with suppress(OSError, ValueError, msgspec.ValidationError):
             record = msgspec.convert(json.loads(self._record.read_bytes()), _Remembered)
-            if (record.format, record.key) == (_FORMAT, self._key()):
+            return record if record.format == _FORMAT else None
+        return None
+
+    def known_marks(self) -> Marks | None:
+        """Those that can be had without running it."""
+        with suppress(OSError):
+            if (record := self._recall()) and record.key == self._key():
                 return record.entry
         return None if self.is_handout else self._untouched()
+
+    def mistakes(self, marks: Marks) -> dict[str, str]:
+        """Each exercise that fails now or once did, and the section that its failure pointed to."""
+        record = self._recall()
+        failed = (each for each in marks.exercises if each.cause not in _NO_MISTAKES)
+        return (record.mistakes if record else {}) | {m.name: m.lesson for m in failed if m.lesson}
 
     def remember(self, marks: Marks) -> None:
         if all(mark.cause not in _PASSING_TROUBLE for mark in marks.exercises):
             # A folder that cannot be written is only checked more slowly.
             with suppress(OSError):
-                record = _Remembered(_FORMAT, self._key(), marks)
+                record = _Remembered(_FORMAT, self._key(), marks, self.mistakes(marks))
                 write_whole(self._record, json.dumps(msgspec.to_builtins(record)))
 
 
 @cache
-def _handed_out(packed: str, listed: tuple[str, ...]) -> tuple[str, list[Exercise]]:
+def _handed_out(packed: str, listed: tuple[str, ...], student: str) -> tuple[str, list[Exercise]]:
     """The title and the exercises. A handout of the first release only lists the course's."""
     try:
         own = (
             recorded.unpack(packed) if packed else recorded.HandedOut(", ".join(listed), listed, {})
         )
-        return own.title, [own.own.get(name) or registry.named(name) for name in own.names]
+        drills = {name: slot.exercise(student) for name, slot in slots_from(own.drills).items()}
+        theirs = {**own.own, **drills}
+        return own.title, [theirs.get(name) or registry.named(name) for name in own.names]
     except ValueError as error:
         raise submission.Unreadable("bad-handout", error=str(error)) from None
 
 
 def _title(work: submission.Submission) -> str:
     is_handout = work.assignment or work.listed
-    return _handed_out(work.assignment, work.listed)[0] if is_handout else work.chapter()
+    return (
+        _handed_out(work.assignment, work.listed, work.typed_id)[0]
+        if is_handout
+        else work.chapter()
+    )
 
 
 def grade(grader: "Grader", notebook: OwnNotebook) -> Marks:
     if notebook.is_handout:
-        exercises = _handed_out(notebook.work.assignment, notebook.work.listed)[1]
+        work = notebook.work
+        exercises = _handed_out(work.assignment, work.listed, work.typed_id)[1]
     else:
         exercises = registry.chapter(notebook.chapter).exercises
     points = dict.fromkeys(exercises, 1)

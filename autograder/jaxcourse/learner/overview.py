@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from jaxcourse import course
 from jaxcourse.checking.result import OUR_FAULT
 from jaxcourse.display.model import MARKS
+from jaxcourse.drills import library
 from jaxcourse.execution.marks import Marks
 from jaxcourse.learner.notebooks import OwnNotebook, Unread
 from jaxcourse.messages import text
@@ -40,6 +41,20 @@ def _left_out(found: Sequence[Checked], unread: Sequence[Unread], lang: str) -> 
         yield text("commands.check.unread", lang, path=each.path, reason=each.reason)
 
 
+def _practice(checked: Sequence[Checked], lang: str) -> Iterator[str]:
+    """The topic that most mistakes point to, of those that the learner has reached."""
+    begun = [each.chapter for each, marks in checked if _begun(marks) and not each.is_handout]
+    pointing: dict[str, list[str]] = {
+        topic: [] for topic in library.chapters() if not begun or topic <= max(begun)
+    }
+    for notebook, marks in checked:
+        for name, lesson in notebook.mistakes(marks).items():
+            pointing.get(lesson.partition("#")[0], []).append(name)
+    topic = max(pointing, key=lambda each: (len(pointing[each]), each), default="")
+    if names := pointing.get(topic):
+        yield text("commands.check.practice", lang, topic=topic, names=", ".join(names))
+
+
 def overview(found: Sequence[Checked], unread: Sequence[Unread]) -> Iterator[str]:
     checked = counted(found)
     lang = checked[0][1].lang
@@ -61,5 +76,6 @@ def overview(found: Sequence[Checked], unread: Sequence[Unread]) -> Iterator[str
     yield f"\n{text('notebook.progress', lang, passed=total - len(waiting), total=total)}"
     for notebook, mark in waiting[:1]:
         yield text("commands.check.next", lang, name=mark.name, path=notebook.path)
+    yield from _practice(checked, lang)
     if left_out := list(_left_out(found, unread, lang)):
         yield from ["", *left_out]

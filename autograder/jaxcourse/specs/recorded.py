@@ -18,7 +18,9 @@ from jaxcourse.specs.exercise import Exercise
 from jaxcourse.specs.rules import effects, programs, transformed
 from jaxcourse.specs.rules.base import Rule, Trial
 
-FORMAT = 1
+# The second has drills. A handout without them keeps the first, which older releases read.
+FORMATS = (1, 2)
+ID_VARIABLE = "student_id"
 _MOST_BYTES = 50 * 2**20
 Data = dict[str, Any]
 
@@ -121,15 +123,22 @@ def _exercise(data: Data) -> Exercise:
 
 @dataclass(frozen=True)
 class HandedOut:
-    """`names` are all of an assignment's exercises, and `own` those that are not the course's."""
+    """`names` are all of an assignment's exercises, and `own` those that are the instructor's.
+
+    `drills` has the settings of each drill, from which a student's own is drawn.
+    """
 
     title: str
     names: Sequence[str]
     own: Mapping[str, Exercise]
+    drills: Sequence[Data] = ()
 
 
-def pack(title: str, names: Sequence[str], own: Sequence[Visible]) -> str:
-    data = {"format": FORMAT, "title": title, "names": names, "own": [*map(_exercise_data, own)]}
+def pack(
+    title: str, names: Sequence[str], own: Sequence[Visible], drills: Sequence[Data] = ()
+) -> str:
+    data = {"format": 1, "title": title, "names": names, "own": [*map(_exercise_data, own)]}
+    data |= {"format": 2, "drills": drills} if drills else {}
     return base64.b64encode(zlib.compress(json.dumps(data).encode())).decode()
 
 
@@ -137,9 +146,9 @@ def unpack(packed: str) -> HandedOut:
     """Raises a `ValueError` if it is damaged, or from a later release."""
     try:
         data = json.loads(zlib.decompressobj().decompress(base64.b64decode(packed), _MOST_BYTES))
-        if (stored := data["format"]) == FORMAT:
+        if (stored := data["format"]) in FORMATS:
             own = {each.name: each for each in map(_exercise, data["own"])}
-            return HandedOut(data["title"], data["names"], own)
+            return HandedOut(data["title"], data["names"], own, data.get("drills", ()))
     except (zlib.error, ValueError, LookupError, TypeError, AttributeError):
         raise ValueError(
             "the assignment in the first cell is damaged: copy that cell anew"

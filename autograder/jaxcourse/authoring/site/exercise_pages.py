@@ -5,6 +5,7 @@ import re
 from jaxcourse.authoring.notebooks import Notebooks
 from jaxcourse.authoring.sources import Checkout
 from jaxcourse.display import links
+from jaxcourse.drills import library
 from jaxcourse.exercise_texts import Cell, ExerciseText, folded_solution
 from jaxcourse.messages import text
 from jaxcourse.shipping.portable import copy_path
@@ -56,6 +57,9 @@ class ExercisePages(Notebooks):
                 hints = max(n for n, cell in enumerate(cells) if cell.kind == "markdown")
                 cells.insert(hints + 1, Cell("markdown", fold))
             blocks.append(label + "\n\n".join(map(_as_markdown, cells)))
+        if self.chapter in library.chapters() and not solved:
+            lead_in = text("site.drills", self.lang, topic=self.chapter)
+            blocks.append(f"## {text('pages.drill-title', self.lang)}\n\n{lead_in}")
         if with_solutions and not solved:
             invitation = text("site.to-solutions", self.lang)
             blocks.append(f"---\n\n[{invitation}]({self.chapter}-solutions.md)")

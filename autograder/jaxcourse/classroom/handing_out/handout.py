@@ -19,13 +19,12 @@ from jaxcourse.classroom.words import refusal
 from jaxcourse.display import links
 from jaxcourse.execution import written
 from jaxcourse.execution.given import needed_earlier
-from jaxcourse.execution.submission import ID_VARIABLE
-from jaxcourse.exercise_texts import Cell, ExerciseText
+from jaxcourse.exercise_texts import Cell, ExerciseText, check_cell
 from jaxcourse.messages import text
 from jaxcourse.shipping.portable import as_text, new_cell, new_notebook, portable, progress_cells
 from jaxcourse.specs import recorded
 from jaxcourse.specs.exercise import Exercise
-from jaxcourse.specs.recorded import Visible
+from jaxcourse.specs.recorded import ID_VARIABLE, Visible
 
 _IMPORTS = ("import jax", "import jax.numpy as jnp", "import numpy as np")
 _DOCTEST = re.compile(r"(?<!```python\n)(?<!```\n)(?<=\n\n)>>> .*(?:\n.+)*")
@@ -106,6 +105,20 @@ def _exercise(exercise: Exercise, shown: Visible | None, chosen: Assignment) -> 
     return [Cell("markdown", "\n\n".join(filter(None, [prompt, marking])) + hint + hints), *rest]
 
 
+def _drill(name: str, chosen: Assignment) -> list[Cell]:
+    """Its parameters are the student's own, so the answer's cell cannot have them yet."""
+    lang = chosen.lang
+    prompt = [f"## `{name}` ({_say('points', lang, points=chosen.points[name])})"]
+    prompt += [_say("drill", lang), *[_say("drill-shares", lang)] * bool(chosen.weights)]
+    starter = f"def {name}(*arguments, **static):\n    # {_say('drill-starter', lang)}"
+    return [
+        Cell("markdown", "\n\n".join(prompt)),
+        Cell("code", f'drill = jaxcourse.drill("{name}")\ndrill'),
+        Cell("code", f"{starter}\n    raise NotImplementedError"),
+        Cell("code", check_cell(name)),
+    ]
+
+
 def deadline(terms: Terms, lang: str) -> str:
     said = []
     if terms.due:
@@ -125,10 +138,13 @@ def _cells(chosen: Assignment, own: Mapping[str, Visible]) -> Iterator[tuple[str
         *(text(f"pages.{k}", lang) for k in ("how-to-solve", "run-first")),
     ]
     yield "markdown", "\n\n".join(filter(None, opening))
-    yield from [("code", ""), ("markdown", _say("id", lang))]
-    yield from [("code", f'{ID_VARIABLE} = ""'), ("code", "\n".join(_IMPORTS))]
+    yield from [("code", ""), ("markdown", _say("id-for-drills" if chosen.drills else "id", lang))]
+    imports = [*_IMPORTS, *["from jax import lax"] * bool(chosen.drills)]
+    yield from [("code", f'{ID_VARIABLE} = ""'), ("code", "\n".join(imports))]
     for exercise in chosen.exercises:
         yield from _exercise(exercise, own.get(exercise.name), chosen)
+    for name in chosen.drills:
+        yield from _drill(name, chosen)
     closing = ""
     for name, question in chosen.terms.questions.items():
         title = _say(
@@ -156,7 +172,8 @@ def chapters_of(chosen: Assignment) -> list[str]:
 
 def handout(chosen: Assignment) -> str:
     own = visible_parts(chosen)
-    packed = recorded.pack(chosen.title, list(chosen.points), list(own.values()))
+    drills = list(map(vars, chosen.drills.values()))
+    packed = recorded.pack(chosen.title, list(chosen.points), list(own.values()), drills)
     if len(packed) > _MOST_KILOBYTES * 1000:
         raise refusal("too-large", size=len(packed) // 1000, limit=_MOST_KILOBYTES)
     cells = [

@@ -166,3 +166,7 @@ def vet(chosen: Assignment) -> Iterator[str]:
     """The lines to tell the instructor. It raises at the first exercise that cannot be set."""
     for exercise in chosen.exercises:
         yield from _vetted(exercise, chosen)
+    for name, slot in chosen.drills.items():
+        yield say("assign.drill", name=name, topic=slot.topic, level=slot.level)
+    for slot in [*chosen.drills.values()][:1]:
+        yield say("assign.drills", draw=slot.draw)

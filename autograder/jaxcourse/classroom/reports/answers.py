@@ -11,11 +11,15 @@ from jaxcourse.classroom.results import Results
 
 @dataclass(frozen=True)
 class Entry:
-    """Those who gave one answer. It is None if none was found, and `others` are in other files."""
+    """Those who gave one answer. It is None if none was found, and `others` are in other files.
+
+    If it answers a `drill`, that is the NumPy function.
+    """
 
     answer: str | None
-    grades: Sequence[Grade]
     others: Sequence[tuple[str, str]]
+    drill: str
+    grades: Sequence[Grade]
 
 
 def path(name: str) -> str:
@@ -23,14 +27,17 @@ def path(name: str) -> str:
 
 
 def _entries(name: str, grades: Sequence[Grade], is_written: bool) -> Iterator[Entry]:
-    alike: dict[tuple[str | None, tuple[tuple[str, str], ...]], list[Grade]] = defaultdict(list)
+    alike: dict[tuple[str | None, tuple[tuple[str, str], ...], str], list[Grade]] = defaultdict(
+        list
+    )
     for grade in grades:
         if grade.counted and name in grade.points:
             own = grade.counted.answers.get(name)
             others = ((f.source, f.answers.get(name, "")) for f in grade.files[1:] if is_written)
-            alike[own, tuple(each for each in others if each[1] not in ("", own))].append(grade)
-    for (answer, others_), same in alike.items():
-        yield Entry(answer, same, others_)
+            differing = tuple(each for each in others if each[1] not in ("", own))
+            alike[own, differing, grade.counted.drills.get(name, "")].append(grade)
+    for shown, same in alike.items():
+        yield Entry(*shown, same)
 
 
 def pages(results: Results, grades: Sequence[Grade], lang: str) -> dict[str, str]:

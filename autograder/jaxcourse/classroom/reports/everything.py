@@ -61,6 +61,7 @@ _SPELT_OUT = (
     "time-missing",
     "time-shared",
 )
+_ADVISED = ("other-drills", "shared-id", credits.GRADE_AGAIN)
 
 
 def _shown(mark: float | None) -> str:
@@ -74,7 +75,7 @@ def _flag(name: str) -> str:
 def _remarks(everyone: Sequence[Grade], unowned: Sequence[Credit]) -> Iterator[str]:
     for grade in everyone:
         who = f"{grade.student} {grade.name}".strip()
-        flags = [*([grade.status] * (grade.status in ("missing", "error"))), *grade.flags]
+        flags = [*([grade.state] * (grade.state in ("missing", "error"))), *grade.flags]
         if plain := [flag for flag in flags if flag not in _SPELT_OUT]:
             yield say(
                 "flagged",
@@ -82,12 +83,17 @@ def _remarks(everyone: Sequence[Grade], unowned: Sequence[Credit]) -> Iterator[s
                 who=who,
             )
         yield from (f"{who}: {_flag(flag)}" for flag in flags if flag in _SPELT_OUT)
+        for file in (f for f in grade.files if f.score is not None and f.as_typed is not None):
+            marks = {"own": _shown(file.score), "typed": _shown(file.as_typed)}
+            yield say("as-typed", who=who, source=file.source, id=file.typed_id, **marks)
         if "regraded" in grade.flags:
             yield say("regraded", override=grade.override, now=_shown(grade.automatic), who=who)
         if held := sorted({mark.name for mark in grade.hand_marks} - grade.by_hand.keys()):
             yield say("held", names=", ".join(held), who=who)
         if NOTES in grade.kept:
             yield say("kept-as-notes", who=who, notes=grade.kept[NOTES])
+    raised = {flag for grade in everyone for flag in grade.flags}
+    yield from (say(f"{flag}-advice") for flag in _ADVISED if flag in raised)
     for each in unowned:
         yield say("unowned", source=each.file.source, why=_flag(each.owner.flags[0]))
     yield from [say("unowned-advice")] * bool(unowned)

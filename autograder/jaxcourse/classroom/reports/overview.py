@@ -8,7 +8,7 @@ from statistics import median
 from typing import Any
 
 from jaxcourse import course
-from jaxcourse.classroom.credits import Credit
+from jaxcourse.classroom.credits import GRADE_AGAIN, Credit
 from jaxcourse.classroom.decisions import EXCUSED
 from jaxcourse.classroom.grade import Grade
 from jaxcourse.classroom.reports.pages import render, say
@@ -36,11 +36,12 @@ class Overview:
         return [each for grade in self.grades for each in grade.marks]
 
     def headline(self) -> str:
-        statuses = Counter(grade.status for grade in self.grades)
+        statuses = Counter(grade.state for grade in self.grades)
         scores = [grade.score for grade in self.grades if grade.score is not None]
         counts = {status: statuses[status] for status in ("graded", "unreadable", "missing")}
         said = [self._say("headline", median=f"{median(scores):g}" if scores else "-", **counts)]
         problems = {"errors": statuses["error"], "unowned-count": len(self.unowned)}
+        problems["again-count"] = statuses[GRADE_AGAIN]
         problems["unmarked-count"] = sum(bool(grade.unmarked) for grade in self.grades)
         return " ".join([*said, *(self._say(k, count=n) for k, n in problems.items() if n)])
 
@@ -108,12 +109,15 @@ class Overview:
         return [(n, sum(n not in grade.unmarked for grade in graded), len(graded)) for n in names]
 
     def remarks(self, grade: Grade) -> list[str]:
-        flags = [*([] if grade.counted or grade.unmatched else [grade.status]), *grade.flags]
+        flags = [*([] if grade.counted or grade.unmatched else [grade.state]), *grade.flags]
         flags += ["unmarked"] * bool(grade.unmarked)
         flags += ["penalty"] * bool(grade.lateness.percent and grade.override is None)
         reasons = [f"{file.source}: {file.message}" for file in grade.files if file.message]
         percent = f"{grade.lateness.percent:g}"
-        return [*(self._say(f"flags.{flag}", percent=percent) for flag in flags), *reasons]
+        said = [self._say(f"flags.{flag}", percent=percent) for flag in dict.fromkeys(flags)]
+        if grade.counted and (typed := grade.counted.as_typed) is not None:
+            said.append(self._say("as-typed", id=grade.counted.typed_id, score=f"{typed:g}"))
+        return [*said, *reasons]
 
     def as_page(self, pages: Mapping[Grade, str]) -> str:
         return render("report", self.lang, overview=self, pages=pages)

@@ -20,11 +20,13 @@ def _table(columns: str, lines: Sequence[Line], first: Iterable[str] = ()) -> by
 
 
 def _adjustments(grade: Grade) -> Iterator[str]:
-    """All that stands between `automatic` and `score`. The next run reads these back."""
+    """All that stands between `automatic` and `score`, or could. The next run reads these back."""
     marks = (mark.as_flag(grade.by_hand.get(mark.name) == mark) for mark in grade.hand_marks)
     yield from sorted(marks)
     if any(file.source == grade.files[0].source for file in grade.files[1:]):
         yield f"version={file_id(grade.files[0])}"
+    if grade.counted and grade.counted.as_typed is not None:
+        yield f"as-typed={grade.counted.as_typed:g}"
     yield from ["unmarked"] * bool(grade.unmarked)
     if grade.override is None and grade.lateness.percent:
         yield f"penalty={grade.lateness.percent:g}%"
@@ -72,7 +74,7 @@ def annotated(results: Results, grades: Sequence[Grade], credits: Sequence[Credi
     """The added keys are for other programs, and are never read back."""
     missing = sorted({grade.student for grade in grades if grade.status == "missing"})
     data: dict[str, Any] = results.as_data() | {"missing": missing}
-    entries = dict(zip(map(id, results.submissions), data["submissions"], strict=True))
+    entries = dict(zip((id(each.file) for each in credits), data["submissions"], strict=True))
     for credit in credits:
         students = credit.owner.students
         entries[id(credit.file)] |= {"student": "".join(students[:1]), "students": students}
