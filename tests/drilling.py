@@ -5,6 +5,7 @@ import functools
 import linecache
 import re
 import types
+import warnings
 from collections import Counter
 from itertools import cycle, islice
 
@@ -16,7 +17,7 @@ from jaxcourse import _jax
 from jaxcourse.checking.check import check_exercise
 from jaxcourse.checking.compare import compare_form, compare_values
 from jaxcourse.checking.plan import make_plan
-from jaxcourse.drills import arguments, library, mutations
+from jaxcourse.drills import arguments, drawing, library, mutations, trials
 from jaxcourse.drills.dice import Dice
 from jaxcourse.drills.exercise import as_exercise, cause_of
 
@@ -42,6 +43,28 @@ def defined(source, **in_lax):
 
 def swapped(program):
     return program.source.replace("np.", "jnp.").replace(f"def {program.name}(", "def answer(")
+
+
+def interchangeable(programs):
+    """The pairs (a, b) of positions in which a right answer to `a` gives the results of `b`."""
+    functions = [trials.as_function(each.source) for each in programs]
+
+    def agrees(function, case, expected):
+        try:
+            actual = narrow(function(*(each.copy() for each in case.args), **case.static))
+            return not (compare_form(expected, actual) or compare_values(expected, actual))
+        except Exception:
+            return False
+
+    narrow, pairs = as_exercise(programs[0], "answer").as_jax_sees, set()
+    for b, program in enumerate(programs):
+        left = set(range(len(programs))) - {b}
+        for case in trials.telling_cases(program, Dice(b)):
+            expected = narrow(functions[b](*(each.copy() for each in case.args), **case.static))
+            with warnings.catch_warnings(action="ignore"):
+                left = {a for a in left if agrees(functions[a], case, expected)}
+        pairs |= {(a, b) for a in left}
+    return pairs
 
 
 def _switch_by_where(index, branches, *operands):
@@ -170,3 +193,18 @@ class Proof:
         for part in parts or ("solution", "swap", "habits", "slips", "mutants"):
             getattr(self, part)()
         return self
+
+
+def with_every_step(topic):
+    """A few practice drills that have all of a chapter's steps between them."""
+    version = library.newest_version()
+    left = {step for step in library.steps() if step.topic == topic}
+    drawn = [drawing.for_practice(topic, 3, number, version) for number in range(1, 41)]
+    more = (drawing.for_practice(topic, 2, number, version) for number in range(1, 500))
+    while left:
+        best = max(drawn, key=lambda each: sum(part.step in left for part in each.parts))
+        if left.isdisjoint(part.step for part in best.parts):
+            drawn = [next(more)]
+        else:
+            left -= {part.step for part in best.parts}
+            yield best

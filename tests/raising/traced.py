@@ -136,6 +136,7 @@ RAISING = {
         grad(lambda v: assign(v, 0, 1.0))(x)
         jnp.fill_diagonal(m, 0.0)
         jnp.put(x, 0, 1.0)
+        jnp.add.at(x, 0, 1.0)
     """,
     "at-on-numpy-array": """
         table.at[0].set(1.0)
