@@ -1,6 +1,5 @@
 """Tries right and wrong ports of a drill against its check, for the tests and `make drills`."""
 
-import ast
 import functools
 import linecache
 import re
@@ -17,13 +16,20 @@ from jaxcourse import _jax
 from jaxcourse.checking.check import check_exercise
 from jaxcourse.checking.compare import compare_form, compare_values
 from jaxcourse.checking.plan import make_plan
-from jaxcourse.drills import arguments, drawing, library, mutations, trials
+from jaxcourse.drills import arguments, drawing, library, mutations, near_misses, trials
 from jaxcourse.drills.dice import Dice
 from jaxcourse.drills.exercise import as_exercise, cause_of
+from jaxcourse.drills.program import Program
 
 # A port that passes counts as right if it also agrees on this many inputs of another seed.
 FRESH_INPUTS = 3000
 _BATCH = 32
+
+
+def program_of(*steps):
+    """Of these steps, or the steps of these names, each in its first form."""
+    steps = [next((s for s in library.steps() if s.name == each), each) for each in steps]
+    return Program.of("ore", [(step, dict.fromkeys(step.choose, 0)) for step in steps])
 
 
 def structure(program):
@@ -180,7 +186,8 @@ class Proof:
         trials = make_plan(self.exercise, self.seed).stages[0].trials
         own = _batches(self.exercise.reference, (trial.case for trial, _ in trials))
         changed = mutations.changed(self.program.solution("answer"), mutations.breakages)
-        for source in dict.fromkeys(map(ast.unparse, changed)):
+        stale = (each.source for each in near_misses.stale(self.program, "jax", "answer"))
+        for source in dict.fromkeys([*changed, *stale]):
             port = _Port(source, self.exercise)
             if not port.agrees(own):
                 self.tally["mutant fails"] += 1

@@ -6,24 +6,19 @@ from itertools import count, islice, product
 import numpy as np
 import pytest
 from coursework import ROOT
-from drilling import Proof, defined, interchangeable, structure, with_every_step
+from drilling import Proof, defined, interchangeable, program_of, structure, with_every_step
 from jaxcourse import course
 from jaxcourse.classroom import settings
 from jaxcourse.drills import arguments, drawing, library, sheet, trials
 from jaxcourse.drills.dice import Dice
 from jaxcourse.drills.exercise import as_exercise
 from jaxcourse.drills.library import Step
-from jaxcourse.drills.program import Part, Program
+from jaxcourse.drills.program import Part
 from jaxcourse.messages import LANGUAGES
 
 VERSION = library.newest_version()
 every_chapter = pytest.mark.parametrize("topic", library.chapters())
 every_topic = pytest.mark.parametrize("topic", drawing.topics())
-STEPS = {step.name: step for step in library.steps()}
-
-
-def program_of(*steps):
-    return Program.of("ore", [(step, dict.fromkeys(step.choose, 0)) for step in steps])
 
 
 @every_topic
@@ -49,7 +44,7 @@ def test_mutants_fail(topic):
 
 
 def test_a_python_loop_with_right_values_is_rejected():
-    proof = Proof(program_of(STEPS["crew-scales"]))
+    proof = Proof(program_of("crew-scales"))
     looping = """def answer(ore, scale_factors, crew):
     for day in range(len(ore)):
         ore = ore.at[day].multiply(scale_factors[crew[day]])
@@ -91,7 +86,7 @@ def test_a_step_that_is_dead_or_undone_is_noticed(steps, is_alive):
 
 @pytest.mark.parametrize("lang", LANGUAGES)
 def test_every_form_of_every_step_has_its_words(lang):
-    assert len(STEPS) == len(library.steps())
+    assert len({each.name for each in library.steps()}) == len(library.steps())
     for each in library.steps():
         assert course.section(each.lesson, lang) and library.story()["ideas"][each.lesson][lang]
         for choices in product(*(range(len(options)) for options in each.choose.values())):

@@ -7,7 +7,7 @@ import jaxcourse
 import numpy as np
 import pytest
 from coursework import ROOT
-from drilling import defined
+from drilling import Proof, defined, program_of
 from jaxcourse.classroom.assignment import load
 from jaxcourse.classroom.handing_out.handout import handout
 from jaxcourse.drills.sets import plain_id
@@ -37,6 +37,38 @@ def test_the_starter_is_not_started_and_the_solution_passes():
     assert drill.check(defined(starter)).cause == "not-started"
     assert drill.check(defined(drill.solution())).passed
     assert drill.check(3).cause == "not-a-function"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("sum() > licence", "sum() >= licence", "with `ore.sum() >= licence` in place of"),
+        ("cond(ore.sum()", "cond(given.sum()", "> licence:` read `ore` as it was before step 1"),
+        (
+            "ore.sum() > licence",
+            "ore.sum() > -licence",
+            "if `ore.sum() > licence` were always True",
+        ),
+    ],
+)
+def test_an_answer_that_matches_a_near_miss_is_told_which(old, new, said):
+    proof = Proof(program_of("empty-days", "over-licence"))
+    answer = proof.program.solution("answer").replace(":\n", ":\n    given = ore\n", 1)
+    assert said in str(proof.check(defined(answer.replace(old, new))))
+
+
+def test_a_failure_that_nothing_explains_blames_no_step():
+    result = Proof(program_of("empty-days", "seasons")).check(lambda ore, season, wet: ore * ore)
+    assert result.cause == "wrong-values" and result.report.lesson is None
+
+
+def test_a_nan_is_traced_to_the_input_or_to_the_argument_by_its_name():
+    proof = Proof(program_of("forecast-error"))
+    leaking = proof.check(lambda ore, forecast: ((ore - forecast) ** 2).sum() / 4)
+    assert "and so does this input" in str(leaking)
+    masked_late = "def answer(ore, forecast):\n    return jnp.nansum((ore - forecast) ** 2) / 4"
+    said = str(proof.check(defined(masked_late)))
+    assert "The gradient in `ore` is NaN" in said and said.count("harmless input") == 1
 
 
 def test_hints_add_up_and_end_by_pointing_to_the_solution():

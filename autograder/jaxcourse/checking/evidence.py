@@ -4,6 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
+from jaxcourse import trees
 from jaxcourse.checking.compare import compare_form, compare_values
 from jaxcourse.checking.findings import Finding, from_fault
 from jaxcourse.checking.readings import read_mismatch
@@ -43,6 +46,9 @@ def _as_it_stands(run: Run, exercise: Exercise) -> Finding:
         return from_fault(run.outcome.fault, exercise, run.trial.case)
     assert run.mismatch
     cause, note = run.mismatch.cause, run.mismatch.note or Message("check.why.wrong-values")
+    given = trees.as_arrays(run.trial.case.args)
+    if note.key.endswith("not-finite") and not all(np.isfinite(each).all() for each in given):
+        note = Message("check.why.input-not-finite")
     headline = Message(f"check.headline.{cause}")
     return Finding(cause, headline, [note], run.trial.case, run.mismatch.comparisons)
 

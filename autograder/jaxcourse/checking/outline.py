@@ -23,6 +23,10 @@ def _depends_on_input(value: Any, platform_index: Any) -> bool:
         if isinstance(value.owner, _jax.mlir().Block):
             return True
         pending.extend(value.owner.operands)
+        # A branch has no operands of its own: it reads what is around it.
+        if CONSTRUCTS.get(value.owner.name) == "cond":
+            ends = (each for each in _children(value.owner.regions) if each.name.endswith("return"))
+            pending.extend(operand for each in ends for operand in each.operands)
     return False
 
 

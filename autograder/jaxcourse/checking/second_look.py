@@ -22,7 +22,12 @@ from jaxcourse.messages import Message
 Ask = Callable[[Request], Reply | None]
 # A long loop is slow, and that never makes a result wrong.
 LIKELY = {*causes.SILENT, "nan-detected"} - {"unrolled-loop"}
-_GENERAL_ADVICE = ("check.why.wrong-values", "check.why.not-finite")
+_GENERAL_ADVICE = (
+    "check.why.wrong-values",
+    "check.why.not-finite",
+    "check.why.input-not-finite",
+    "rules.gradient.mend",
+)
 
 
 def _request(run: Run, plan: Plan) -> Request:

@@ -49,6 +49,7 @@ class Step:
     rules: Sequence[str] = ()
     gap: float | None = None
     effort: int = 2
+    weekdays: bool = False
     since: int = 1
 
 

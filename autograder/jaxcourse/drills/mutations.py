@@ -87,8 +87,8 @@ def nudges(node: Any) -> Iterator[ast.AST]:
             yield with_fields(node, ops=[_OTHER_OPERATOR[type(sign)]()])
 
 
-def changed(source: str, changes: Changes) -> Iterator[ast.Module]:
-    """The source's tree with one change after another. Each lasts until the next is asked for."""
+def each_change(source: str, changes: Changes) -> Iterator[tuple[ast.Module, Any, ast.AST]]:
+    """The changed tree, a node, and what stands in its place until the next is asked for."""
     tree = ast.parse(source)
     for parent in ast.walk(tree):
         for field, value in ast.iter_fields(parent):
@@ -97,14 +97,18 @@ def changed(source: str, changes: Changes) -> Iterator[ast.Module]:
                 for change in changes(child):
                     new = [*value[:position], change, *value[position + 1 :]] if many else change
                     setattr(parent, field, new)
-                    yield tree
+                    yield tree, child, change
                     setattr(parent, field, value)
+
+
+def changed(source: str, changes: Changes) -> Iterator[str]:
+    return (ast.unparse(tree) for tree, _, _ in each_change(source, changes))
 
 
 def mutants(source: str, changes: Changes) -> dict[str, str]:
     """Each changed source, by the first line in which it differs."""
     before, found = ast.unparse(ast.parse(source)).splitlines(), dict[str, str]()
-    for after in map(ast.unparse, changed(source, changes)):
+    for after in changed(source, changes):
         lines = [b for a, b in zip(before, after.splitlines(), strict=False) if a != b]
         found |= {lines[0].strip(): after} if lines else {}
     return found

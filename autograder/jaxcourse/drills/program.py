@@ -14,8 +14,7 @@ from jaxcourse.drills.library import Input, Step, Words
 
 _HOLE = re.compile(r"\{(\w+)(?:\.(\w+))?\}")
 _MOST_REPORTS = 2
-_NAMES = {"merge": "daily_{}", "adjust": "net_{}"}
-IMPORTS = "import jax\nimport jax.numpy as jnp\nfrom jax import lax"
+_NAMES = {"merge": "daily_{}", "adjust": "adjusted_{}"}
 
 
 def can_be_joined(steps: Sequence[Step]) -> bool:
@@ -172,6 +171,7 @@ class Program:
         nodes: list[Any] = list(ast.walk(ast.parse(self.source)))
         loops = any(isinstance(node, ast.For | ast.While) for node in nodes)
         rules = ["branch"] * ("07_cond" in topics) + ["not-unrolled"] * loops
+        rules += ["promises"] * ("03_scatter_gather" in topics)
         rules += dict.fromkeys(rule for part in self.parts for rule in part.step.rules)
         # A right port of a loop may be a `while_loop`, which `grad` cannot pass through.
         return [rule for rule in rules if rule != "gradient" or "08_loops" not in topics]

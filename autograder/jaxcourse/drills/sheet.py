@@ -10,12 +10,13 @@ from jaxcourse import course
 from jaxcourse.display.values import number
 from jaxcourse.drills import library, trials
 from jaxcourse.drills.library import Input
-from jaxcourse.drills.program import IMPORTS, Program
+from jaxcourse.drills.program import Part, Program
 from jaxcourse.messages import text
 from jaxcourse.specs.exercise import Exercise
 
 Link = Callable[[course.Section], str]
 _WIDTH = 88
+_IMPORTS = {"jax": "import jax", "jnp": "import jax.numpy as jnp", "lax": "from jax import lax"}
 
 
 def say(key: str, lang: str, /, **values: Any) -> str:
@@ -32,6 +33,8 @@ def _values(given: Input, lang: str) -> str:
     shape = ", ".join(map(str, given.shape)) + "," * (len(given.shape) == 1)
     low, high = (f"`{each}`" if isinstance(each, str) else each for each in given.range)
     bounds = [say("range", lang, low=low, high=high)] * (given.dtype != "bool")
+    if given.gap is not None and given.range[0] != given.gap:
+        bounds.append(say("gap", lang, gap="NaN" if np.isnan(given.gap) else given.gap))
     return ", ".join([given.dtype, f"shape `({shape})`" if shape else say("scalar", lang), *bounds])
 
 
@@ -40,7 +43,9 @@ def _arguments(program: Program, lang: str) -> str:
         f"- `{name}` ({_values(given, lang)}): {getattr(given, lang)}"
         for name, given in program.parameters.items()
     )
-    return "\n".join([say("arguments", lang), "", *rows])
+    written = str([(each.shape, each.range, each.static) for each in program.parameters.values()])
+    lengths = [say(f"length-{each}", lang) for each in "cm" if f"'{each}" in written]
+    return "\n".join([" ".join([say("arguments", lang), *lengths]), "", *rows])
 
 
 def _literal(array: Any) -> str:
@@ -76,12 +81,20 @@ def example(program: Program, exercise: Exercise) -> str:
     return "\n".join(lines)
 
 
+def _step(part: Part, program: Program, lang: str) -> str:
+    does = part.words(part.step.does, lang)
+    is_clear = part.x == program.scene or f"`{part.x}`" in does
+    return does if is_clear else say("from", lang, array=part.x, does=does)
+
+
 def task(program: Program, exercise: Exercise, lang: str) -> str:
-    steps = [part.words(part.step.does, lang) for part in program.parts]
+    steps = [_step(part, program, lang) for part in program.parts]
     listed = [f"{n}. {each}" for n, each in enumerate(steps, 1)] if steps[1:] else steps
-    rules = [f"- {rule.stated().render(lang)}" for rule in exercise.rules]
+    rules = [f"- {say(f'rule.{name}', lang, array=program.scene)}" for name in program.rules]
+    monday = say("monday", lang) * any(part.step.weekdays for part in program.parts)
+    scene = library.story()["scenes"][program.scene][lang]
     blocks = [
-        say("story", lang, scene=library.story()["scenes"][program.scene][lang]),
+        " ".join(filter(None, [say("scene", lang, scene=scene), monday, say("port", lang)])),
         "\n".join(listed),
         fenced(program.source),
         _arguments(program, lang),
@@ -120,4 +133,5 @@ def worked_solution(program: Program, name: str, lang: str) -> str:
         return "".join(f"# {line}\n" for line in lines)
 
     blocks = (comment(p.words(p.step.hint, lang)) + p.code("jax") for p in program.parts)
-    return f"{IMPORTS}\n\n\n{program.function(name, blocks)}"
+    used = (line for module, line in _IMPORTS.items() if f"{module}." in program.solution(name))
+    return "\n".join([*used, "", "", program.function(name, blocks)]).lstrip()

@@ -1,15 +1,15 @@
 """Runs a program in NumPy beside its near misses: to see that it all matters, and to find cases."""
 
-import ast
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from functools import wraps
+from contextlib import suppress
+from functools import cache, partial, wraps
 from itertools import chain, islice, repeat
 from typing import Any
 
 import numpy as np
 
-from jaxcourse.drills import arguments, mutations
+from jaxcourse.drills import arguments, mutations, near_misses
 from jaxcourse.drills.dice import Dice
 from jaxcourse.drills.program import Program
 from jaxcourse.specs import Case
@@ -19,7 +19,9 @@ Function = Callable[..., Any]
 _MOST_TURNS = 100
 # These decide which programs become drills, so a released version needs them as they are.
 _FEW_INPUTS, _INPUTS_TO_SHOW_LIFE, _INPUTS_TO_SHOW_A_NUDGE = 40, 80, 200
-_ORDINARY_CASES, _MOST_SEARCHED, _EXAMPLES_TRIED = 32, 4000, 30
+
+_ORDINARY_CASES, _EXAMPLES_TRIED = 32, 40
+_MOST_SEARCHED, _SEARCHED_FOR_A_STALE_READ = 4000, 2000
 
 
 def as_function(source: str) -> Function:
@@ -30,23 +32,25 @@ def as_function(source: str) -> Function:
     return wraps(function)(lambda *args, **static: function(*(a[()] for a in args), **static))
 
 
-def _outcome(source: str) -> Callable[[Case], list[np.ndarray] | None]:
-    """What changed code gives for a case, or None if it raises or does not end."""
+def tamed(source: str) -> Function:
+    """For changed code. It gives None where that raises or does not end."""
     # A change may leave part of an array unwritten, and a drill must not depend on what lay there.
-    tamed = source.replace("np.empty", "np.ones").replace("while ", "while next(turns) and ")
-    function = as_function(tamed)
+    safe = source.replace("np.empty", "np.ones").replace("while ", "while next(turns) and ")
+    compiled = cache(partial(as_function, safe))
 
-    def outcome(case: Case) -> list[np.ndarray] | None:
-        vars(function)["__wrapped__"].__globals__["turns"] = repeat(True, _MOST_TURNS)
-        try:
-            result = function(*(each.copy() for each in case.args), **case.static)
-            return [
-                np.array(each, float) for each in (result if type(result) is tuple else [result])
-            ]
-        except Exception:
-            return None
+    def call(*args: Any, **static: Any) -> Any:
+        vars(compiled())["__wrapped__"].__globals__["turns"] = repeat(True, _MOST_TURNS)
+        with suppress(Exception), warnings.catch_warnings(action="ignore"):
+            return compiled()(*args, **static)
+        return None
 
-    return outcome
+    return call
+
+
+def _outcome(function: Function, case: Case) -> list[np.ndarray] | None:
+    result = function(*(each.copy() for each in case.args), **case.static)
+    results = result if type(result) is tuple else [result]
+    return None if result is None else [np.array(each, float) for each in results]
 
 
 def _differ(expected: list[np.ndarray], actual: list[np.ndarray] | None) -> bool:
@@ -61,14 +65,14 @@ class _NearMisses:
     """Changed forms of a source, less those that a case has told from it so far."""
 
     def __init__(self, source: str, changed: Iterable[str]) -> None:
-        self._right = _outcome(source)
-        self.left = {each: _outcome(each) for each in changed}
+        self._right = tamed(source)
+        self.left = {each: tamed(each) for each in changed}
 
     def told_by(self, case: Case) -> list[str]:
-        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-            expected = self._right(case)
+        with np.errstate(all="ignore"):
+            expected = _outcome(self._right, case)
             assert expected is not None, "a drill's own code failed"
-            return [each for each, run in self.left.items() if _differ(expected, run(case))]
+            return [s for s, run in self.left.items() if _differ(expected, _outcome(run, case))]
 
     def strike_out(self, case: Case) -> bool:
         told = self.told_by(case)
@@ -80,10 +84,6 @@ class _NearMisses:
         return not self.left or any(self.strike_out(case) and not self.left for case in cases)
 
 
-def _changed(source: str, changes: mutations.Changes) -> Iterator[str]:
-    return map(ast.unparse, mutations.changed(source, changes))
-
-
 def _nudges_that_show(
     program: Program, position: int, result: str, cases: Iterable[Case]
 ) -> Iterator[str]:
@@ -92,7 +92,7 @@ def _nudges_that_show(
     before, own, after = blocks[:position], blocks[position], blocks[position + 1 :]
     nudged = {
         each: program.function("f", [*before, each], [result])
-        for each in _changed(own, mutations.nudges)
+        for each in mutations.changed(own, mutations.nudges)
     }
     misses = _NearMisses(program.function("f", [*before, own], [result]), nudged.values())
     misses.all_told(cases)
@@ -106,7 +106,7 @@ def is_alive(program: Program) -> bool:
     def cases(count: int) -> Iterator[Case]:
         return islice(arguments.stream(program.parameters, Dice()), count)
 
-    dead = _NearMisses(program.source, _changed(program.source, mutations.omissions))
+    dead = _NearMisses(program.source, mutations.changed(program.source, mutations.omissions))
     if not dead.all_told(cases(_INPUTS_TO_SHOW_LIFE)):
         return False
     steps = (_nudges_that_show(program, *s, cases(_FEW_INPUTS)) for s in program.passed_on())
@@ -114,22 +114,34 @@ def is_alive(program: Program) -> bool:
     return hidden.all_told(cases(_INPUTS_TO_SHOW_A_NUDGE))
 
 
+def example(program: Program) -> Case:
+    """A short input with no dull array, in which as much as possible has an effect."""
+    misses = _NearMisses(program.source, mutations.changed(program.source, mutations.omissions))
+
+    def interest(case: Case) -> tuple[int, ...]:
+        variety = [len(np.unique(each)) for each in case.args if each.ndim]
+        return min(variety) > 1, len(misses.told_by(case)), sum(variety)
+
+    dice = Dice()
+    tried = (arguments.draw(program.parameters, dice, 0) for _ in range(_EXAMPLES_TRIED))
+    return max(tried, key=interest)
+
+
 def telling_cases(program: Program, dice: Dice) -> list[Case]:
     """Ordinary inputs, and one more for each near miss that those do not tell from the program."""
-    slips = (source for _, source in program.slipped("numpy", program.name))
-    changed = (_changed(program.source, c) for c in (mutations.omissions, mutations.breakages))
-    misses, cases = _NearMisses(program.source, chain(slips, *changed)), list[Case]()
-    for case in islice(arguments.stream(program.parameters, dice), _MOST_SEARCHED):
+    slips = [source for _, source in program.slipped("numpy", program.name)]
+    changed, stale = (
+        [each.source for each in kind(program)] for kind in (near_misses.changed, near_misses.stale)
+    )
+    misses, cases = _NearMisses(program.source, [*slips, *changed, *stale]), list[Case]()
+    for count, case in enumerate(
+        islice(arguments.stream(program.parameters, dice), _MOST_SEARCHED)
+    ):
+        # Many stale reads change nothing, and each would be run to the end of the search.
+        for each in stale if count == _SEARCHED_FOR_A_STALE_READ else ():
+            misses.left.pop(each, None)
         if misses.strike_out(case) or len(cases) < _ORDINARY_CASES:
             cases.append(case)
         elif not misses.left:
             break
-    return cases
-
-
-def example(program: Program) -> Case:
-    """A short input in which as much of the program as possible has an effect."""
-    misses = _NearMisses(program.source, _changed(program.source, mutations.omissions))
-    dice = Dice()
-    tried = (arguments.draw(program.parameters, dice, 0) for _ in range(_EXAMPLES_TRIED))
-    return max(tried, key=lambda case: (len(misses.told_by(case)), len(np.unique(case.args[0]))))
+    return [*cases, example(program)]

@@ -101,6 +101,8 @@ def differentiated(answer: Callable[..., Any], argnum: int, weighted: bool) -> C
         flat = jnp.concatenate([a for a in leaves if jnp.issubdtype(a.dtype, jnp.floating)])
         return jnp.sum(flat * jnp.arange(1, flat.size + 1) if weighted else flat)
 
+    # So that a review knows the arguments by the answer's names for them.
+    vars(total)["__wrapped__"] = answer
     return jax.grad(total, argnum)
 
 

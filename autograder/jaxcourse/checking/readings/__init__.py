@@ -45,7 +45,10 @@ def _candidates(runs: Sequence[Run], exercise: Exercise) -> Iterator[Reading | N
     yield common([list(structure.readings(run.trial.expected, run.actual)) for run in failures])
     if any(run.mismatch and run.mismatch.cause == "wrong-structure" for run in failures):
         return
-    yield _of_the_leaves(failures, exercise, weak=False)
+    # What is done to every result would not leave most of them right.
+    ordinary = [run.failed for run in runs if not run.trial.case.trap]
+    if failures[0].trial.case.trap or 2 * sum(ordinary) >= len(ordinary):
+        yield _of_the_leaves(failures, exercise, weak=False)
     yield arguments.read(runs, exercise)
     yield _of_the_leaves(failures, exercise, weak=True)
 

@@ -182,5 +182,7 @@ def places(expected: ndarray, yours: ndarray, inputs: Inputs) -> Iterator[Readin
         yield Reading("only-the-signs", witnesses=witnesses(expected))
     for name, given in inputs.items():
         if given.dtype == bool and given.shape == wrong.shape:
-            yield from [found("only-where-true", name)] if not wrong[~given].any() else ()
-            yield from [found("only-where-false", name)] if not wrong[given].any() else ()
+            for key, inside in (("only-where-true", given), ("only-where-false", ~given)):
+                # One wrong entry is bound to lie on one side.
+                seen = witnesses(expected[~inside]) if wrong.sum() > 1 else frozenset()
+                yield from [Reading(key, name, witnesses=seen)] * (not wrong[~inside].any())

@@ -110,5 +110,6 @@ class Gradient(Rule):
         if trial.case.trap is None and not all(np.isfinite(a).all() for a in _leaves(actual)):
             is_free = any(np.isnan(leaf).any() for leaf in _leaves(trial.expected))
             why = self.message("not-finite", free=self.fragment("free") if is_free else "")
-            return Violation("where-nan-gradient", why, "06_where_select#nan-gradients")
+            lesson, advice = "06_where_select#nan-gradients", [self.message("mend")]
+            return Violation("where-nan-gradient", why, lesson, more=advice)
         return super().blame(trial, actual)

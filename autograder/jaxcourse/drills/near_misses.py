@@ -1,0 +1,94 @@
+"""A program with one thing changed. Cases must tell each from it, and an answer may match one."""
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+from jaxcourse.drills import mutations
+from jaxcourse.drills.program import Program
+from jaxcourse.messages import Message
+
+_STALE = "as_it_was"
+
+
+@dataclass(frozen=True)
+class NearMiss:
+    """`why` says how `source` differs from the program, and `lesson` what to read about that."""
+
+    source: str
+    why: Message
+    lesson: str
+
+
+def _said(key: str, **values: object) -> Message:
+    return Message("drills.near.lead", {"change": Message(f"drills.near.{key}", values)})
+
+
+def _described(node: ast.AST, change: ast.AST, line: str) -> Message:
+    match change:
+        case ast.Pass():
+            return _said("left-out", line=line)
+        case ast.BinOp(right=ast.Constant(bool(holds))):
+            return _said("fixed", test=ast.unparse(node), holds=holds)
+        case ast.If(test=ast.Constant(holds)) | ast.IfExp(test=ast.Constant(holds)):
+            return _said("fixed", test=ast.unparse(vars(node)["test"]), holds=holds)
+    return _said("changed", old=ast.unparse(node), new=ast.unparse(change), line=line)
+
+
+def changed(program: Program, language: str = "numpy", name: str = "f") -> Iterator[NearMiss]:
+    """With another number or operator, or less a statement or one side of a decision."""
+    blocks = [part.code(language) for part in program.parts]
+    for changes in (mutations.breakages, mutations.omissions):
+        for n, part in enumerate(program.parts):
+            for tree, node, change in mutations.each_change(blocks[n], changes):
+                source = program.function(name, [*blocks[:n], ast.unparse(tree), *blocks[n + 1 :]])
+                line = blocks[n].splitlines()[node.lineno - 1].strip()
+                yield NearMiss(source, _described(node, change, line), part.step.lesson)
+
+
+def _reads(code: str, array: str) -> list[ast.Name]:
+    """Of the array's values. Its length, and the place that an update writes to, are none."""
+    nodes, others = list(ast.walk(ast.parse(code))), list[ast.AST]()
+    for node in nodes:
+        match node:
+            case ast.Subscript(owner, _, ast.Store()) | ast.Attribute(owner, "shape"):
+                others.append(owner)
+            case ast.Call(function, [first, *_]):
+                others += [first] * ast.unparse(function).endswith(("len", "_like", ".at"))
+    names = (node for node in nodes if isinstance(node, ast.Name) and node not in others)
+    reads = (each for each in names if each.id == array and isinstance(each.ctx, ast.Load))
+    return sorted(reads, key=lambda each: (each.lineno, each.col_offset))
+
+
+def _reading_stale(line: str, reads: Sequence[ast.Name]) -> str:
+    for each in reversed(reads):
+        line = line[: each.col_offset] + _STALE + line[each.end_col_offset :]
+    return line
+
+
+def _with_stale_reads(code: str, array: str) -> Iterator[tuple[int, str]]:
+    """Each line's number, and the code in which that line has one stale read, or all."""
+    lines = code.splitlines()
+    for number, group in groupby(_reads(code, array), lambda each: each.lineno):
+        reads = list(group)
+        for some in [reads, *([each] for each in reads if reads[1:])]:
+            stale = _reading_stale(lines[number - 1], some)
+            yield number, "\n".join([*lines[: number - 1], stale, *lines[number:]])
+
+
+def stale(program: Program, language: str = "numpy", name: str = "f") -> Iterator[NearMiss]:
+    """A line reads the array as it was before an update. In JAX, the old array is still there."""
+    blocks = [part.code(language) for part in program.parts]
+    for n, part in enumerate(program.parts):
+        for since, earlier in enumerate(program.parts[: n + 1]):
+            if earlier.x != part.x or earlier.gives:
+                continue
+            for number, code in _with_stale_reads(blocks[n], part.x):
+                own = [*blocks[:n], code, *blocks[n + 1 :]]
+                own.insert(since, f"{_STALE} = {part.x}.copy()")
+                line = blocks[n].splitlines()[number - 1].strip()
+                key = "stale" if since < n else "stale-in-step"
+                why = _said(key, line=line, array=part.x, step=since + 1)
+                if since < n or number > 1:
+                    yield NearMiss(program.function(name, own), why, "02_at#chains")
