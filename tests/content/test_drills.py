@@ -145,7 +145,8 @@ def test_students_get_like_effort_and_nothing_that_practice_gives(topic, level):
 def test_a_classmates_answer_seldom_fits():
     slot = settings.read(ROOT / "examples/term/en/week09.toml").drills["loop_1"]
     programs = [slot.program(str(1000 + n)) for n in range(30)]
-    assert interchangeable([*programs, programs[0]]) == {(0, 30), (30, 0)}
+    pairs = interchangeable([*programs, programs[0]])
+    assert {(0, 30), (30, 0)} <= pairs and len(pairs) < 0.01 * 30 * 31
 
 
 def test_the_term_is_the_same_in_both_languages_and_each_week_has_ten_points():

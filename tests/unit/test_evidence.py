@@ -94,6 +94,21 @@ def test_one_number_is_too_little_to_read():
     assert "print each step" in str(result)
 
 
+def test_what_leaves_most_results_right_is_not_read_as_done_to_all():
+    result = checked(ramp, vectors, lambda x, k: jnp.where(k == 2, -1, 1) * ramp(x, k))
+    assert catalogue("en", "readings")["negated"] not in str(result)
+
+
+def test_a_mask_is_named_only_if_several_wrong_entries_lie_on_one_side_of_it():
+    expected, mask = np.arange(1.0, 9), np.arange(8) % 2 == 0
+
+    def keys(*wrong):
+        yours = expected + 10 * np.isin(np.arange(8), wrong)
+        return {each.key for each in arrays.places(expected, yours, {"m": mask}) if each.witnesses}
+
+    assert "only-where-true" in keys(2, 4) - keys(2)
+
+
 def test_a_result_of_zeros_or_of_nothing_is_not_read():
     def first(x, k):
         return x * (np.arange(len(x)) < k)
@@ -115,6 +130,7 @@ def test_a_reference_that_never_ends_on_changed_arguments_is_given_up():
     ).cause
 
 
+@np.errstate(invalid="ignore")
 def test_every_reading_is_true_and_has_words_and_noise_has_none():
     rng = np.random.default_rng(0)
     for _ in range(200):

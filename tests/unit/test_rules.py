@@ -132,6 +132,8 @@ def branching(x):
     ("answer", "has_cond"),
     [
         (branching, True),
+        # A scatter is lowered with a branch for each platform, and the decision comes through it.
+        (lambda x: lax.cond(x.at[x.argsort()].add(0)[0] > 0, lambda: x, lambda: -x), True),
         (jax.jit(branching), True),
         (lambda x: lax.switch(jnp.int32(x[0] > 0), [jnp.negative, jnp.positive], x), True),
         (selecting, False),

@@ -35,7 +35,8 @@ _KINDS: dict[str, tuple[type, ...]] = {
     "draw": (str,),
 }
 _WEIGHTS = ("values", "edges", "rule")
-_OF_A_SET: dict[str, Any] = {"topic": None, "level": 1, "count": 1, "points": 1, "version": 1}
+# Level 1 has so few programs that classmates often get the same.
+_OF_A_SET: dict[str, Any] = {"topic": None, "level": 2, "count": 1, "points": 1, "version": 1}
 
 
 @dataclass(frozen=True)

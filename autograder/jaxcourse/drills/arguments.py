@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import cycle
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,7 @@ def _numbers(dice: Dice, given: Input, days: int, count: int) -> list[float]:
 
 def _array(dice: Dice, given: Input, days: int) -> np.ndarray:
     shape = [_resolved(length, days) for length in given.shape]
-    count, values = int(np.prod(shape)), list[float]()
+    count, values = prod(shape), list[float]()
     if given.dtype == "bool":
         share = dice.pick([0, 0.25, 0.25, 0.25, 0.5, 0.5, 0.75, 1]) if shape else 0.5
         values += [dice.chance(share) for _ in range(count)]
@@ -65,6 +66,15 @@ def draw(parameters: Parameters, dice: Dice, form: int, days: int = 0) -> Case:
         if each.static
     }
     return Case(*traced, **static)
+
+
+def blend(parameters: Parameters, dice: Dice, base: Case, other: Case) -> Case:
+    """`base`, with some entries from `other`, which has the same shapes."""
+    share, blended = dice.pick([0.125, 0.25, 0.5]), []
+    for given, one, two in zip(parameters.values(), base.args, other.args, strict=False):
+        taken = [dice.chance(share) for _ in range(1 if given.distinct else one.size)]
+        blended.append(np.where(np.resize(taken, one.shape), two, one))
+    return base.with_args(tuple(blended))
 
 
 def stream(parameters: Parameters, dice: Dice) -> Iterator[Case]:

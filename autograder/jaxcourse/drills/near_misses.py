@@ -77,18 +77,40 @@ def _with_stale_reads(code: str, array: str) -> Iterator[tuple[int, str]]:
             yield number, "\n".join([*lines[: number - 1], stale, *lines[number:]])
 
 
+def _updates(program: Program) -> Iterator[tuple[int, int]]:
+    """The position of each step, with that of each one up to it that updates the same array."""
+    for n, part in enumerate(program.parts):
+        for since, earlier in enumerate(program.parts[: n + 1]):
+            if earlier.x == part.x and not earlier.gives:
+                yield n, since
+
+
+def undoing(program: Program) -> Iterator[str]:
+    """What a step leaves alone is as it was before an earlier one.
+
+    NumPy has no line for that, but `cond` and `where` have a second side, which can be stale.
+    """
+    blocks = [part.code("numpy") for part in program.parts]
+    for n, since in _updates(program):
+        x = program.parts[n].x
+        whole, each = f"({x} == entering).all()", f"{x} == entering"
+        for alone in (whole, each) if since < n and not program.parts[n].gives else ():
+            step = f"entering = {x}.copy()\n{blocks[n]}\n{x} = np.where({alone}, {_STALE}, {x})"
+            own = [*blocks[:n], step, *blocks[n + 1 :]]
+            own.insert(since, f"{_STALE} = {x}.copy()")
+            yield program.function("f", own)
+
+
 def stale(program: Program, language: str = "numpy", name: str = "f") -> Iterator[NearMiss]:
     """A line reads the array as it was before an update. In JAX, the old array is still there."""
     blocks = [part.code(language) for part in program.parts]
-    for n, part in enumerate(program.parts):
-        for since, earlier in enumerate(program.parts[: n + 1]):
-            if earlier.x != part.x or earlier.gives:
-                continue
-            for number, code in _with_stale_reads(blocks[n], part.x):
-                own = [*blocks[:n], code, *blocks[n + 1 :]]
-                own.insert(since, f"{_STALE} = {part.x}.copy()")
-                line = blocks[n].splitlines()[number - 1].strip()
-                key = "stale" if since < n else "stale-in-step"
-                why = _said(key, line=line, array=part.x, step=since + 1)
-                if since < n or number > 1:
-                    yield NearMiss(program.function(name, own), why, "02_at#chains")
+    for n, since in _updates(program):
+        x = program.parts[n].x
+        for number, code in _with_stale_reads(blocks[n], x):
+            own = [*blocks[:n], code, *blocks[n + 1 :]]
+            own.insert(since, f"{_STALE} = {x}.copy()")
+            line = blocks[n].splitlines()[number - 1].strip()
+            key = "stale" if since < n else "stale-in-step"
+            why = _said(key, line=line, array=x, step=since + 1)
+            if since < n or number > 1:
+                yield NearMiss(program.function(name, own), why, "02_at#chains")

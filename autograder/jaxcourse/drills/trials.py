@@ -1,7 +1,7 @@
 """Runs a program in NumPy beside its near misses: to see that it all matters, and to find cases."""
 
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial, wraps
 from itertools import chain, islice, repeat
@@ -21,7 +21,7 @@ _MOST_TURNS = 100
 _FEW_INPUTS, _INPUTS_TO_SHOW_LIFE, _INPUTS_TO_SHOW_A_NUDGE = 40, 80, 200
 
 _ORDINARY_CASES, _EXAMPLES_TRIED = 32, 40
-_MOST_SEARCHED, _SEARCHED_FOR_A_STALE_READ = 4000, 2000
+_SEARCHED_BEFORE_BLENDS, _SEARCHED_FOR_A_STALE_READ, _MOST_SEARCHED = 400, 2000, 4000
 
 
 def as_function(source: str) -> Function:
@@ -127,16 +127,25 @@ def example(program: Program) -> Case:
     return max(tried, key=interest)
 
 
+def _candidates(program: Program, dice: Dice, kept: Sequence[Case]) -> Iterator[Case]:
+    """Fresh inputs, and after a while blends with those kept, which hold what is rare."""
+    for count, case in enumerate(arguments.stream(program.parameters, dice)):
+        if count > _SEARCHED_BEFORE_BLENDS and dice.chance(0.7):
+            form = case.args[0].shape, case.static
+            alike = [each for each in kept if (each.args[0].shape, each.static) == form]
+            case = arguments.blend(program.parameters, dice, dice.pick(alike), case)
+        yield case
+
+
 def telling_cases(program: Program, dice: Dice) -> list[Case]:
     """Ordinary inputs, and one more for each near miss that those do not tell from the program."""
     slips = [source for _, source in program.slipped("numpy", program.name)]
     changed, stale = (
         [each.source for each in kind(program)] for kind in (near_misses.changed, near_misses.stale)
     )
+    stale += near_misses.undoing(program)
     misses, cases = _NearMisses(program.source, [*slips, *changed, *stale]), list[Case]()
-    for count, case in enumerate(
-        islice(arguments.stream(program.parameters, dice), _MOST_SEARCHED)
-    ):
+    for count, case in enumerate(islice(_candidates(program, dice, cases), _MOST_SEARCHED)):
         # Many stale reads change nothing, and each would be run to the end of the search.
         for each in stale if count == _SEARCHED_FOR_A_STALE_READ else ():
             misses.left.pop(each, None)
