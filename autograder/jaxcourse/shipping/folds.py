@@ -1,4 +1,4 @@
-"""Puts each exercise's solution, folded, after its last hint. The package itself carries none."""
+"""Puts each exercise's solution, folded, after its last hint. The package does not have them."""
 
 import json
 from pathlib import Path
