@@ -185,6 +185,30 @@ def test_after_the_hints_comes_the_solution(open_notebook, lang, tmp_path):
 
 
 @both_languages
+def test_a_drill_is_drawn_failed_and_hinted(open_notebook, lang, tmp_path):
+    page = open_notebook(f"exercises/{lang}/08_loops.ipynb")
+    run_up_to(page, f"def {registry.chapter('08_loops').exercises[0].name}")
+
+    def run_in_place_of(part, code):
+        scroll_to(page, part).locator(".cm-content").click()
+        page.keyboard.press("Control+a")
+        page.keyboard.insert_text(code)
+        page.keyboard.press("Control+Enter")
+        return page.locator(".jp-Cell.jp-mod-active:visible .jp-OutputArea")
+
+    task = run_in_place_of("jaxcourse.drill(", 'drill = jaxcourse.drill("08_loops", 7, 2)\ndrill')
+    expect(task.get_by_role("heading")).to_be_in_viewport(timeout=PATIENCE_MS)
+    expect(task.locator("pre")).to_have_count(3)
+    page.screenshot(path=tmp_path / "task.png")
+    report = run_in_place_of("drill.check(", "drill.check(lambda x, *more, **static: 0 * x)")
+    expect(report.locator(".jc-report")).to_be_in_viewport(timeout=PATIENCE_MS)
+    page.screenshot(path=tmp_path / "report.png")
+    hint = run_in_place_of("drill.check(", "drill.hint()")
+    expect(hint.get_by_role("link").first).to_be_in_viewport()
+    page.screenshot(path=tmp_path / "hint.png")
+
+
+@both_languages
 def test_a_link_in_the_text_leads_to_its_section(open_notebook, lang):
     page = open_notebook(f"chapters/{lang}/08_loops-chapter.ipynb")
     link = scroll_to(page, "#cell-id=", "markdown").locator("a[href*='cell-id']").first
