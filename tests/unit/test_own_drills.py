@@ -45,7 +45,8 @@ def test_a_mistyped_id_shows_both_marks_to_instructor_and_student(tmp_path):
     assert "has the id 2026001. It scores 1 on this student's drills" in remarks
     row = read_rows(out / "grades.csv")[0]
     assert (row["score"], row["flags"]) == ("1", "other-drills as-typed=4")
-    assert "2026001, the file would score 4" in (out / "report.html").read_text("utf-8")
+    overview = (out / "report.html").read_text("utf-8")
+    assert "2026001, the file would score 4" in overview and "wrong-" not in overview
     page = (out / "feedback/20260001.html").read_text("utf-8")
     assert "the file would score 4" in page and "net_ore(ore): &lt;b&gt;" in page
     type_into(out / "grades.csv", "20260001", override="4")

@@ -109,7 +109,10 @@ class Program:
     def name(self) -> str:
         first, *others = self.results
         if first != self.scene:
-            return f"{self.scene}_{'summary' if others else first.removeprefix('n_')}"
+            last = self.parts[-1]
+            # A report on the stock is named after the stock. A selection's name would be too long.
+            subject = self.scene if "picked" in last.step.takes else last.x
+            return f"{subject}_{'summary' if others else first.removeprefix('n_')}"
         return _NAMES.get(self.parts[-1].step.stage, "corrected_{}").format(self.scene)
 
     @cached_property

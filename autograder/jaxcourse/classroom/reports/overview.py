@@ -18,6 +18,7 @@ from jaxcourse.messages import catalogue, text
 
 _CAUSES_SHOWN = 10
 _BANDS = 5
+_OTHERS = "other-drills"
 # Below this share of the exercises' points, a student is listed as needing help.
 _STRUGGLING = 0.5
 
@@ -73,7 +74,8 @@ class Overview:
     def common_causes(self) -> list[tuple[str, int, str]]:
         """What went wrong, how often, and the section that those failures most often point to."""
         failures = defaultdict(list)
-        for each in self._marks():
+        # An answer to another id's drill fails in ways that say nothing of what was understood.
+        for each in (m for g in self.grades if _OTHERS not in g.flags for m in g.marks):
             if each.cause and each.cause not in ("not-started", "missing"):
                 failures[each.trap, each.cause, each.lesson].append(each.name)
         ranked = sorted(failures.items(), key=lambda item: -len(item[1]))
@@ -90,7 +92,10 @@ class Overview:
         rows = []
         for grade in (each for each in self.grades if each.override != EXCUSED):
             earned = sum(grade.earned[mark.name] for mark in grade.marks)
-            if grade.counted and earned < _STRUGGLING * grade.counted.possible:
+            is_low = grade.counted and earned < _STRUGGLING * grade.counted.possible
+            if is_low and _OTHERS in grade.flags:
+                rows.append((grade, self._say(f"flags.{_OTHERS}"), ""))
+            elif is_low:
                 failed = [mark for mark in grade.marks if not mark.passed]
                 what = ", ".join(f"`{m.name}` ({m.trap or m.cause})" for m in failed)
                 sections = dict.fromkeys(filter(None, (self._section(m.lesson) for m in failed)))
