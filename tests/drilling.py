@@ -6,7 +6,8 @@ import re
 import types
 import warnings
 from collections import Counter
-from itertools import cycle, islice
+from contextlib import suppress
+from itertools import cycle, islice, takewhile
 
 import jax
 import jax.numpy as jnp
@@ -113,29 +114,34 @@ def _batches(reference, cases):
     ]
 
 
-class _Port:
-    """Compiled once for all the inputs of a shape, since a whole check of each would take days."""
+class _Ports:
+    """Compiled together, once for each shape, since a whole check of each would take days."""
 
-    def __init__(self, source, exercise):
-        self._answer = defined(source, while_loop=_bounded_while)
+    def __init__(self, sources, exercise):
+        self.left = {each: defined(each, while_loop=_bounded_while) for each in sources}
         self._exercise, self._compiled = exercise, {}
 
-    def _run(self, static, args):
-        if (form := (static, args[0].shape)) not in self._compiled:
-            mapped = jax.jit(jax.vmap(functools.partial(self._answer, **dict(static))))
-            self._compiled[form] = _jax.compile_quickly(mapped.lower(*args), jax.devices()[0])
-        return self._compiled[form](*args)
+    def _compile(self, static, args):
+        runs = {}
+        for source, answer in self.left.items():
+            with suppress(TypeError, ValueError, IndexError, AttributeError):
+                mapped = jax.jit(jax.vmap(functools.partial(answer, **dict(static))), inline=True)
+                mapped.trace(*args)
+                runs[source] = mapped
+        together = jax.jit(lambda *args: {source: run(*args) for source, run in runs.items()})
+        return _jax.compile_quickly(together.lower(*args), jax.devices()[0])
 
-    def agrees(self, batches):
-        for static, args, results in batches:
-            try:
-                actual = jax.device_get(self._run(static, args))
-            except (TypeError, ValueError, IndexError, AttributeError):
-                return False
-            expected = self._exercise.as_jax_sees(results)
-            if compare_form(expected, actual) or compare_values(expected, actual, True):
-                return False
-        return True
+    def agreeing(self, batches):
+        """Drops those that differ on a batch, and returns the sources of the rest."""
+        for static, args, results in takewhile(lambda _: self.left, batches):
+            if (form := (static, args[0].shape)) not in self._compiled:
+                self._compiled[form] = self._compile(static, args)
+            expected, outputs = self._exercise.as_jax_sees(results), self._compiled[form](*args)
+            for source in list(self.left):
+                actual = jax.device_get(outputs.get(source))
+                if compare_form(expected, actual) or compare_values(expected, actual, True):
+                    del self.left[source]
+        return list(self.left)
 
 
 class Proof:
@@ -175,7 +181,7 @@ class Proof:
     def slips(self):
         for slip, source in self.program.slipped("jax", "answer"):
             result, words = self.check(defined(source)), library.story()["slips"][slip].get("en")
-            if result.passed and _Port(source, self.exercise).agrees(self._fresh):
+            if result.passed and _Ports([source], self.exercise).agreeing(self._fresh):
                 self.tally["slip changes no value"] += 1
                 continue
             is_named = result.cause == cause_of(slip)
@@ -187,11 +193,14 @@ class Proof:
         own = _batches(self.exercise.reference, (trial.case for trial, _ in trials))
         changed = mutations.changed(self.program.solution("answer"), mutations.breakages)
         stale = (each.source for each in near_misses.stale(self.program, "jax", "answer"))
-        for source in dict.fromkeys([*changed, *stale]):
-            port = _Port(source, self.exercise)
-            if not port.agrees(own):
+        sources = dict.fromkeys([*changed, *stale])
+        ports = _Ports(sources, self.exercise)
+        passing = ports.agreeing(own)
+        equivalent = passing and ports.agreeing(self._fresh)
+        for source in sources:
+            if source not in passing:
                 self.tally["mutant fails"] += 1
-            elif port.agrees(self._fresh):
+            elif source in equivalent:
                 self.tally["mutant changes no value"] += 1
             else:
                 self.expect("mutant fails", not self.check(defined(source)), source)

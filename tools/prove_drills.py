@@ -1,9 +1,9 @@
 """Tries right and wrong ports of many drills: the solution must pass, and its mutants must fail."""
 
 import argparse
+import gc
 import sys
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
 from itertools import count, islice
 from multiprocessing import get_context
 
@@ -13,6 +13,8 @@ from jaxcourse.drills.program import Program
 
 # Level 1 has few programs, so it gets few turns.
 LEVELS = (1, 2, 3, 2, 3, 2, 3)
+# The search for cases is random, so it can miss a mutant that is right on nearly every input.
+MISSES_ALLOWED = 1 / 2000
 
 
 def program(number: int) -> Program:
@@ -36,12 +38,13 @@ def main() -> None:
     options = parser.parse_args()
     numbers, total = islice(count(options.first), options.drills), Counter[str]()
     # JAX keeps all that it has compiled, so each process is replaced now and then.
-    with ProcessPoolExecutor(2, get_context("spawn"), max_tasks_per_child=250) as pool:
-        for tally, faults in pool.map(prove, numbers):
+    with get_context("spawn").Pool(2, gc.set_threshold, (50_000,), maxtasksperchild=100) as pool:
+        for done, (tally, faults) in enumerate(pool.imap(prove, numbers), 1):
             total += tally
-            print(*faults, sep="", end="", flush=True)
+            print(*faults, f"{done} drills done\n" * (done % 100 == 0), sep="", end="", flush=True)
     print(*(f"{number:7}  {kind}" for kind, number in sorted(total.items())), sep="\n")
-    sys.exit(any(kind.startswith("not ") for kind in total))
+    too_many = total.pop("not mutant fails", 0) > MISSES_ALLOWED * total["mutant fails"]
+    sys.exit(too_many or any(kind.startswith("not ") for kind in total))
 
 
 if __name__ == "__main__":

@@ -156,3 +156,18 @@ def test_the_term_is_the_same_in_both_languages_and_each_week_has_ten_points():
     for english, korean in weeks:
         assert (english.drills, english.points) == (korean.drills, korean.points)
         assert sum(english.points.values()) == 10 and korean.lang == "ko"
+
+
+@pytest.mark.parametrize(
+    ("steps", "old", "new"),
+    [
+        (["ordinary-days", "mean-of-them"], ">= 2", ">= 1"),
+        (["wrong-day", "truck-sizes"], "jnp.where(ore <", "jnp.where(given <"),
+    ],
+)
+def test_cases_lie_under_a_threshold_and_show_a_stale_loop_variable(steps, old, new):
+    program = program_of(*steps)
+    solution = program.solution("answer").replace(":\n", ":\n    given = ore\n", 1)
+    assert old in solution
+    for seed in range(3):
+        assert not Proof(program, seed).check(defined(solution.replace(old, new))).passed

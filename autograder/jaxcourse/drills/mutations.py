@@ -59,6 +59,13 @@ def breakages(node: Any) -> Iterator[ast.AST]:
             yield from (but(keywords=[k for k in keywords if k is not each]) for each in keywords)
 
 
+def lower_bounds(node: Any) -> Iterator[ast.AST]:
+    """A comparison with one less, so that cases lie on both sides of each threshold."""
+    match node:
+        case ast.Compare(comparators=[ast.Constant(int(value) | float(value))]) if value:
+            yield with_fields(node, comparators=[ast.Constant(value - 1)])
+
+
 def omissions(node: Any) -> Iterator[ast.AST]:
     """Less a statement, or one side of a decision. If that changes nothing, it was dead.
 

@@ -1,6 +1,7 @@
 """A program with one thing changed. Cases must tell each from it, and an answer may match one."""
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -39,7 +40,7 @@ def _described(node: ast.AST, change: ast.AST, line: str) -> Message:
 def changed(program: Program, language: str = "numpy", name: str = "f") -> Iterator[NearMiss]:
     """With another number or operator, or less a statement or one side of a decision."""
     blocks = [part.code(language) for part in program.parts]
-    for changes in (mutations.breakages, mutations.omissions):
+    for changes in (mutations.breakages, mutations.lower_bounds, mutations.omissions):
         for n, part in enumerate(program.parts):
             for tree, node, change in mutations.each_change(blocks[n], changes):
                 source = program.function(name, [*blocks[:n], ast.unparse(tree), *blocks[n + 1 :]])
@@ -61,20 +62,23 @@ def _reads(code: str, array: str) -> list[ast.Name]:
     return sorted(reads, key=lambda each: (each.lineno, each.col_offset))
 
 
-def _reading_stale(line: str, reads: Sequence[ast.Name]) -> str:
+def _reading_stale(line: str, reads: Sequence[ast.Name], stale: str) -> str:
     for each in reversed(reads):
-        line = line[: each.col_offset] + _STALE + line[each.end_col_offset :]
+        line = line[: each.col_offset] + stale + line[each.end_col_offset :]
     return line
 
 
 def _with_stale_reads(code: str, array: str) -> Iterator[tuple[int, str]]:
     """Each line's number, and the code in which that line has one stale read, or all."""
-    lines = code.splitlines()
-    for number, group in groupby(_reads(code, array), lambda each: each.lineno):
-        reads = list(group)
-        for some in [reads, *([each] for each in reads if reads[1:])]:
-            stale = _reading_stale(lines[number - 1], some)
-            yield number, "\n".join([*lines[: number - 1], stale, *lines[number:]])
+    lines, loops = code.splitlines(), re.findall(rf"for (\w+), (\w+) in enumerate\({array}\)", code)
+    # A loop's variable is a read too: its port reads the array wherever that stands.
+    readers = {array: _STALE} | {entry: f"{_STALE}[{index}]" for index, entry in loops}
+    for name, stale in readers.items():
+        for number, group in groupby(_reads(code, name), lambda each: each.lineno):
+            reads = list(group)
+            for some in [reads, *([each] for each in reads if reads[1:])]:
+                line = _reading_stale(lines[number - 1], some, stale)
+                yield number, "\n".join([*lines[: number - 1], line, *lines[number:]])
 
 
 def _updates(program: Program) -> Iterator[tuple[int, int]]:
