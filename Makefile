@@ -38,7 +38,7 @@ test-fast: $(READY)
 # The site's setting makes a cell that is marked %%fails, and does not, an error.
 chapter: $(READY)
 	$(BIN)/jaxcourse sync $(or $(CHAPTER),$(error Name one: make chapter CHAPTER=02_at))
-	$(BIN)/python -m pytest -q tests/content -k $(CHAPTER)
+	$(BIN)/python -m pytest -q tests/content -k "$(CHAPTER) and not test_drills"
 	JAXCOURSE_BUILDING_SITE=1 $(BIN)/python -m pytest -q --nbval-lax --nbval-current-env \
 		chapters/en/$(CHAPTER).ipynb solutions/en/$(CHAPTER).ipynb
 

@@ -46,8 +46,8 @@ def run_source(source, namespace):
 
 
 def is_plain_python(source):
-    """Not a check, the first or the last cell, or a cell magic."""
-    return not re.search(r"^jaxcourse\.|\A%%", source, re.MULTILINE)
+    """Not a check, a drill, the first or the last cell, or a cell magic."""
+    return not re.search(r"^(jaxcourse\.|drill\b)|\A%%", source, re.MULTILINE)
 
 
 @cache

@@ -101,7 +101,7 @@ def test_a_course_that_keeps_its_solutions_back_gives_none(tmp_path, monkeypatch
     monkeypatch.setattr(course, "ROOT", tmp_path)
     Workspace(tmp_path / "mine", "en").add_missing()
     notebook = (tmp_path / "mine/exercises/en/02_at.ipynb").read_text("utf-8")
-    assert "Hint 3" in notebook and "olution" not in notebook
+    assert "Hint 3" in notebook and "olution" not in notebook.replace("drill.solution", "")
 
 
 def test_copies_count_once_and_strangers_stop_nothing(tmp_path):

@@ -110,7 +110,11 @@ def test_a_learners_folder_keeps_its_work(stored):
     done = command("check", folder)
     assert done.returncode == 1 and "○✓○" in done.stdout and "중 1개 통과" in done.stdout
     command("start", folder, check=True)
-    assert (stored / notebook).read_bytes() == (FIRST / notebook).read_bytes()
+    # It gains the three cells of a drill, and the file as it was is kept.
+    was, now = (json.loads((each / notebook).read_bytes())["cells"] for each in (FIRST, stored))
+    assert [cell for cell in now if cell in was] == was and len(now) == len(was) + 3
+    (kept,) = folder.glob("**/earlier/**/*.ipynb")
+    assert kept.read_bytes() == (FIRST / notebook).read_bytes()
     for path in re.findall(r"\w+/ko/\w+\.ipynb", (FIRST / notebook).read_text("utf-8")):
         assert (folder / path).exists()
     assert not (folder / "chapters/en").exists()

@@ -25,7 +25,7 @@ from jaxcourse.execution.protocol import MIME_TYPE, encode
 from jaxcourse.sandbox.limits import REPLY_BYTES
 
 # The usual imports are there even if the student deleted their cell.
-_scope = Scope({"__name__": "__main__", "jax": jax, "jnp": jnp, "np": np})
+_scope = Scope({"__name__": "__main__", "jax": jax, "jnp": jnp, "np": np, "jaxcourse": jaxcourse})
 _failed: dict[int, tuple[Fault, Callable[[], None], list[str]]] = {}
 _last_definition: dict[str, int] = {}
 _publish: Callable[..., None]
