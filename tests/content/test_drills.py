@@ -78,6 +78,7 @@ def step(numpy, stage="adjust", **more):
         (["{x}[{x} > 4] = 4", "{x}[{x} > 6] = 0"], False),
         (["{x}[:2] += 1", "{x}[2:] = 0"], False),
         (["{x} = np.minimum({x}, 99)"], False),
+        (["{x}[0] += {x}[-1]\n{x}[-1] -= {x}[-1]", "{x} = {x}.sum()"], False),
     ],
 )
 def test_a_step_that_is_dead_or_undone_is_noticed(steps, is_alive):
@@ -163,9 +164,10 @@ def test_the_term_is_the_same_in_both_languages_and_each_week_has_ten_points():
     [
         (["ordinary-days", "mean-of-them"], ">= 2", ">= 1"),
         (["wrong-day", "truck-sizes"], "jnp.where(ore <", "jnp.where(given <"),
+        (["scale-changed", "days-listed"], "< change_day", "<= change_day"),
     ],
 )
-def test_cases_lie_under_a_threshold_and_show_a_stale_loop_variable(steps, old, new):
+def test_cases_lie_on_both_sides_of_a_bound_and_show_a_stale_loop_variable(steps, old, new):
     program = program_of(*steps)
     solution = program.solution("answer").replace(":\n", ":\n    given = ore\n", 1)
     assert old in solution

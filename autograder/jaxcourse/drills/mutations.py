@@ -31,6 +31,12 @@ def with_fields(node: ast.AST, **fields: object) -> ast.AST:
     return changed
 
 
+def _with_a_bound_moved(node: ast.Slice, way: ast.operator) -> Iterator[ast.AST]:
+    for side in ("lower", "upper"):
+        if (bound := getattr(node, side)) and not isinstance(bound, ast.Constant):
+            yield with_fields(node, **{side: ast.BinOp(bound, way, ast.Constant(1))})
+
+
 def breakages(node: Any) -> Iterator[ast.AST]:
     """What a slip of the hand or the mind might make of it."""
     but = partial(with_fields, node)
@@ -42,9 +48,7 @@ def breakages(node: Any) -> Iterator[ast.AST]:
                 if other := _OTHER_OPERATOR.get(type(sign)):
                     yield but(ops=[*ops[:n], other(), *ops[n + 1 :]])
         case ast.Slice():
-            for side in ("lower", "upper"):
-                if (bound := getattr(node, side)) and not isinstance(bound, ast.Constant):
-                    yield but(**{side: ast.BinOp(bound, ast.Sub(), ast.Constant(1))})
+            yield from _with_a_bound_moved(node, ast.Sub())
         case ast.UnaryOp(operand=operand):
             yield operand
         case ast.Constant(value=bool(value)):
@@ -59,11 +63,13 @@ def breakages(node: Any) -> Iterator[ast.AST]:
             yield from (but(keywords=[k for k in keywords if k is not each]) for each in keywords)
 
 
-def lower_bounds(node: Any) -> Iterator[ast.AST]:
-    """A comparison with one less, so that cases lie on both sides of each threshold."""
+def other_ways(node: Any) -> Iterator[ast.AST]:
+    """Off by one where `breakages` is not, so that cases lie on both sides of each bound."""
     match node:
-        case ast.Compare(comparators=[ast.Constant(int(value) | float(value))]) if value:
-            yield with_fields(node, comparators=[ast.Constant(value - 1)])
+        case ast.Constant(value=int(value) | float(value)) if value >= 1 and value is not True:
+            yield with_fields(node, value=value - 1)
+        case ast.Slice():
+            yield from _with_a_bound_moved(node, ast.Add())
 
 
 def omissions(node: Any) -> Iterator[ast.AST]:

@@ -40,7 +40,7 @@ def _described(node: ast.AST, change: ast.AST, line: str) -> Message:
 def changed(program: Program, language: str = "numpy", name: str = "f") -> Iterator[NearMiss]:
     """With another number or operator, or less a statement or one side of a decision."""
     blocks = [part.code(language) for part in program.parts]
-    for changes in (mutations.breakages, mutations.lower_bounds, mutations.omissions):
+    for changes in (mutations.breakages, mutations.other_ways, mutations.omissions):
         for n, part in enumerate(program.parts):
             for tree, node, change in mutations.each_change(blocks[n], changes):
                 source = program.function(name, [*blocks[:n], ast.unparse(tree), *blocks[n + 1 :]])

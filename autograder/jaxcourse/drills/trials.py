@@ -101,12 +101,16 @@ def _nudges_that_show(
 
 
 def is_alive(program: Program) -> bool:
-    """Whether each statement and each side of a decision matters, and no step hides another."""
+    """Whether each step, statement and side of a decision matters, and no step hides another."""
 
     def cases(count: int) -> Iterator[Case]:
         return islice(arguments.stream(program.parameters, Dice()), count)
 
-    dead = _NearMisses(program.source, mutations.changed(program.source, mutations.omissions))
+    # Half a swap changes a total, though the whole swap does not.
+    blocks = [part.code("numpy") for part in program.parts]
+    lacking = (program.function("f", blocks[:n] + blocks[n + 1 :]) for n in range(len(blocks)))
+    omitted = mutations.changed(program.source, mutations.omissions)
+    dead = _NearMisses(program.source, chain(lacking, omitted))
     if not dead.all_told(cases(_INPUTS_TO_SHOW_LIFE)):
         return False
     steps = (_nudges_that_show(program, *s, cases(_FEW_INPUTS)) for s in program.passed_on())
