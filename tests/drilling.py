@@ -54,7 +54,8 @@ def swapped(program):
 
 def interchangeable(programs):
     """The pairs (a, b) of positions in which a right answer to `a` gives the results of `b`."""
-    functions = [trials.as_function(each.source) for each in programs]
+    # One program's loop may never end on another's inputs.
+    functions = [trials.tamed(each.source) for each in programs]
 
     def agrees(function, case, expected):
         try:
