@@ -21,7 +21,9 @@ _MOST_TURNS = 100
 _FEW_INPUTS, _INPUTS_TO_SHOW_LIFE, _INPUTS_TO_SHOW_A_NUDGE = 40, 80, 200
 
 _ORDINARY_CASES, _EXAMPLES_TRIED = 32, 40
-_SEARCHED_BEFORE_BLENDS, _SEARCHED_FOR_A_STALE_READ, _MOST_SEARCHED = 400, 2000, 4000
+_SEARCHED_BEFORE_BLENDS = 400
+# Many stale reads change nothing, so they are given up first. Slips are what learners really write.
+_SEARCHED_FOR_A_STALE_READ, _SEARCHED_FOR_A_CHANGE, _SEARCHED_FOR_A_SLIP = 2000, 4000, 16000
 
 
 def as_function(source: str) -> Function:
@@ -149,9 +151,9 @@ def telling_cases(program: Program, dice: Dice) -> list[Case]:
     )
     stale += near_misses.undoing(program)
     misses, cases = _NearMisses(program.source, [*slips, *changed, *stale]), list[Case]()
-    for count, case in enumerate(islice(_candidates(program, dice, cases), _MOST_SEARCHED)):
-        # Many stale reads change nothing, and each would be run to the end of the search.
-        for each in stale if count == _SEARCHED_FOR_A_STALE_READ else ():
+    given_up = {_SEARCHED_FOR_A_STALE_READ: stale, _SEARCHED_FOR_A_CHANGE: changed}
+    for count, case in enumerate(islice(_candidates(program, dice, cases), _SEARCHED_FOR_A_SLIP)):
+        for each in given_up.get(count, ()):
             misses.left.pop(each, None)
         if misses.strike_out(case) or len(cases) < _ORDINARY_CASES:
             cases.append(case)
