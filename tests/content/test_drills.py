@@ -57,7 +57,7 @@ def test_rounding_decides_nothing(topic):
     """What a step passes on is a short binary fraction, so float32 sums it exactly in any order."""
     for number in range(1, 16):
         program = drawing.for_practice(topic, 3, number, VERSION)
-        blocks = [part.code("numpy") for part in program.parts]
+        blocks = program.blocks()
         for (position, name), days in product(program.passed_on(), [8, 13, 128] * 3):
             case = arguments.draw(program.parameters, Dice(number, position, days), 0, days)
             wide = [a.astype(float) if a.dtype.kind == "f" else a for a in case.args]

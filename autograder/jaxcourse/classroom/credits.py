@@ -18,7 +18,7 @@ from jaxcourse.classroom.words import refusal
 from jaxcourse.messages import text
 
 NOBODY = "nobody"
-GRADE_AGAIN = "grade-again"
+GRADE_AGAIN, OTHER_DRILLS = "grade-again", "other-drills"
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +114,7 @@ def _with_its_drills(credit: Credit, directory: Directory, is_shared: bool) -> C
     if file.drawn_for != owners_id(file, owner, directory):
         waiting = replace(file, status="error", message=text("classroom.new-owner", file.lang))
         return replace(credit, file=waiting, owner=owner.flagged(GRADE_AGAIN))
-    owner = owner.flagged("other-drills", file.as_typed is not None)
+    owner = owner.flagged(OTHER_DRILLS, file.as_typed is not None)
     return replace(credit, owner=owner.flagged("shared-id", is_shared and not directory.members))
 
 

@@ -39,7 +39,7 @@ def _described(node: ast.AST, change: ast.AST, line: str) -> Message:
 
 def changed(program: Program, language: str = "numpy", name: str = "f") -> Iterator[NearMiss]:
     """With another number or operator, or less a statement or one side of a decision."""
-    blocks = [part.code(language) for part in program.parts]
+    blocks = program.blocks(language)
     for changes in (mutations.breakages, mutations.other_ways, mutations.omissions):
         for n, part in enumerate(program.parts):
             for tree, node, change in mutations.each_change(blocks[n], changes):
@@ -89,30 +89,32 @@ def _updates(program: Program) -> Iterator[tuple[int, int]]:
                 yield n, since
 
 
+def _with_a_copy(blocks: Sequence[str], n: int, code: str, array: str, since: int) -> list[str]:
+    """`code` in place of step `n`, and the array copied for it before step `since`."""
+    return [*blocks[:since], f"{_STALE} = {array}.copy()", *blocks[since:n], code, *blocks[n + 1 :]]
+
+
 def undoing(program: Program) -> Iterator[str]:
     """What a step leaves alone is as it was before an earlier one.
 
     NumPy has no line for that, but `cond` and `where` have a second side, which can be stale.
     """
-    blocks = [part.code("numpy") for part in program.parts]
+    blocks = program.blocks()
     for n, since in _updates(program):
         x = program.parts[n].x
         whole, each = f"({x} == entering).all()", f"{x} == entering"
         for alone in (whole, each) if since < n and not program.parts[n].gives else ():
             step = f"entering = {x}.copy()\n{blocks[n]}\n{x} = np.where({alone}, {_STALE}, {x})"
-            own = [*blocks[:n], step, *blocks[n + 1 :]]
-            own.insert(since, f"{_STALE} = {x}.copy()")
-            yield program.function("f", own)
+            yield program.function("f", _with_a_copy(blocks, n, step, x, since))
 
 
 def stale(program: Program, language: str = "numpy", name: str = "f") -> Iterator[NearMiss]:
     """A line reads the array as it was before an update. In JAX, the old array is still there."""
-    blocks = [part.code(language) for part in program.parts]
+    blocks = program.blocks(language)
     for n, since in _updates(program):
         x = program.parts[n].x
         for number, code in _with_stale_reads(blocks[n], x):
-            own = [*blocks[:n], code, *blocks[n + 1 :]]
-            own.insert(since, f"{_STALE} = {x}.copy()")
+            own = _with_a_copy(blocks, n, code, x, since)
             line = blocks[n].splitlines()[number - 1].strip()
             key = "stale" if since < n else "stale-in-step"
             why = _said(key, line=line, array=x, step=since + 1)

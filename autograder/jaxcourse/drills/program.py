@@ -140,13 +140,16 @@ class Program:
         static = [each for each in self.parameters if each not in traced]
         return f"def {name}({', '.join([*traced, *['*'] * bool(static), *static])}):"
 
+    def blocks(self, language: str = "numpy") -> list[str]:
+        return [part.code(language) for part in self.parts]
+
     def function(self, name: str, blocks: Iterable[str], results: Sequence[str] = ()) -> str:
         body = "\n\n".join(blocks) + f"\nreturn {', '.join(results or self.results)}"
         return f"{self.header(name)}\n{textwrap.indent(body, '    ')}"
 
     @cached_property
     def source(self) -> str:
-        return self.function(self.name, (part.code("numpy") for part in self.parts))
+        return self.function(self.name, self.blocks())
 
     def passed_on(self) -> Iterator[tuple[int, str]]:
         """The position of each step whose result the next one takes, and that result's name."""
@@ -158,7 +161,7 @@ class Program:
         return f"{self.header(name)}\n    raise NotImplementedError"
 
     def solution(self, name: str) -> str:
-        return self.function(name, (part.code("jax") for part in self.parts))
+        return self.function(name, self.blocks("jax"))
 
     def slipped(self, language: str, name: str) -> Iterator[tuple[str, str]]:
         """Each slip that a step describes in this language, and the function with it made."""

@@ -48,7 +48,7 @@ class Slot:
         return _program(self, plain_id(student))
 
     def exercise(self, student: str) -> Exercise:
-        return as_exercise(self.program(student), self.name)
+        return _exercise(self, plain_id(student))
 
 
 @lru_cache(maxsize=256)
@@ -56,6 +56,12 @@ def _program(slot: Slot, student: str) -> Program:
     key = slot.draw, slot.group, student
     programs = drawing.for_a_student(slot.topic, slot.level, slot.version, *key)
     return next(islice(programs, slot.place - 1, None))
+
+
+# An exercise keeps the cases that it has searched for, and a student checks many times.
+@lru_cache(maxsize=256)
+def _exercise(slot: Slot, student: str) -> Exercise:
+    return as_exercise(_program(slot, student), slot.name)
 
 
 def slots_from(stored: Any) -> Mapping[str, Slot]:

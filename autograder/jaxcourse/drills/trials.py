@@ -90,7 +90,7 @@ def _nudges_that_show(
     program: Program, position: int, result: str, cases: Iterable[Case]
 ) -> Iterator[str]:
     """The program with each nudge of one step that changes what this step passes on."""
-    blocks = [part.code("numpy") for part in program.parts]
+    blocks = program.blocks()
     before, own, after = blocks[:position], blocks[position], blocks[position + 1 :]
     nudged = {
         each: program.function("f", [*before, each], [result])
@@ -109,7 +109,7 @@ def is_alive(program: Program) -> bool:
         return islice(arguments.stream(program.parameters, Dice()), count)
 
     # Half a swap changes a total, though the whole swap does not.
-    blocks = [part.code("numpy") for part in program.parts]
+    blocks = program.blocks()
     lacking = (program.function("f", blocks[:n] + blocks[n + 1 :]) for n in range(len(blocks)))
     omitted = mutations.changed(program.source, mutations.omissions)
     dead = _NearMisses(program.source, chain(lacking, omitted))

@@ -61,7 +61,7 @@ _SPELT_OUT = (
     "time-missing",
     "time-shared",
 )
-_ADVISED = ("other-drills", "shared-id", credits.GRADE_AGAIN)
+_ADVISED = (credits.OTHER_DRILLS, "shared-id", credits.GRADE_AGAIN)
 
 
 def _shown(mark: float | None) -> str:

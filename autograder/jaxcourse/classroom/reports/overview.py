@@ -8,7 +8,7 @@ from statistics import median
 from typing import Any
 
 from jaxcourse import course
-from jaxcourse.classroom.credits import GRADE_AGAIN, Credit
+from jaxcourse.classroom.credits import GRADE_AGAIN, OTHER_DRILLS, Credit
 from jaxcourse.classroom.decisions import EXCUSED
 from jaxcourse.classroom.grade import Grade
 from jaxcourse.classroom.reports.pages import render, say
@@ -18,7 +18,6 @@ from jaxcourse.messages import catalogue, text
 
 _CAUSES_SHOWN = 10
 _BANDS = 5
-_OTHERS = "other-drills"
 # Below this share of the exercises' points, a student is listed as needing help.
 _STRUGGLING = 0.5
 
@@ -75,7 +74,7 @@ class Overview:
         """What went wrong, how often, and the section that those failures most often point to."""
         failures = defaultdict(list)
         # An answer to another id's drill fails in ways that say nothing of what was understood.
-        for each in (m for g in self.grades if _OTHERS not in g.flags for m in g.marks):
+        for each in (m for g in self.grades if OTHER_DRILLS not in g.flags for m in g.marks):
             if each.cause and each.cause not in ("not-started", "missing"):
                 failures[each.trap, each.cause, each.lesson].append(each.name)
         ranked = sorted(failures.items(), key=lambda item: -len(item[1]))
@@ -93,8 +92,8 @@ class Overview:
         for grade in (each for each in self.grades if each.override != EXCUSED):
             earned = sum(grade.earned[mark.name] for mark in grade.marks)
             is_low = grade.counted and earned < _STRUGGLING * grade.counted.possible
-            if is_low and _OTHERS in grade.flags:
-                rows.append((grade, self._say(f"flags.{_OTHERS}"), ""))
+            if is_low and OTHER_DRILLS in grade.flags:
+                rows.append((grade, self._say(f"flags.{OTHER_DRILLS}"), ""))
             elif is_low:
                 failed = [mark for mark in grade.marks if not mark.passed]
                 what = ", ".join(f"`{m.name}` ({m.trap or m.cause})" for m in failed)
