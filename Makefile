@@ -47,6 +47,7 @@ ARRAY_LIBRARIES := array-api-compat array-api-extra array-api-strict
 EVERY_EXERCISE := tests/content/test_exercises.py tests/content/test_described.py
 ON_EACH_JAX := -m pytest -q -n 2 tests/content/test_error_index.py \
 	tests/unit/test_explain.py tests/unit/test_compilations.py tests/unit/test_rules.py \
+	tests/unit/test_cost.py tests/content/test_budgets.py tests/content/test_on_a_mesh.py \
 	tests/unit/test_jax_internals.py tests/unit/test_review.py tests/unit/test_review_like.py \
 	tests/content/test_drills_on_any_jax.py
 GRADER_ON_EACH_JAX := -m pytest -q -n 2 --dist loadgroup tests/system/test_own_sessions.py \

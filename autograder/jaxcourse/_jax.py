@@ -207,6 +207,27 @@ def promises_held_to() -> Iterator[None]:
         yield
 
 
+def _sends_to_one(x: Any) -> Any:
+    return jax.vmap(lambda row: lax.ppermute(row, "i", [(0, 1)]), axis_name="i")(x)
+
+
+@_tested(lambda allowed: allowed()(_sends_to_one)(_SAMPLE).tolist() == [[0, 0], [1, 0]])
+@contextmanager
+def partial_permutations() -> Iterator[None]:
+    """Inside, `ppermute` may leave devices out under `vmap`, as on real ones. They get zeros."""
+
+    def completed(bind: Any, *values: Any, axis_name: Any, perm: Any) -> Any:
+        devices = set(range(lax.axis_size(axis_name)))
+        silent, unserved = (sorted(devices - {pair[side] for pair in perm}) for side in (0, 1))
+        whole = (*perm, *zip(silent, unserved, strict=False))
+        moved = bind(*values, axis_name=axis_name, perm=whole)
+        is_unserved = jnp.isin(lax.axis_index(axis_name), np.array(unserved, int))
+        return jax.tree.map(lambda x: jnp.where(is_unserved, jnp.zeros_like(x), x), moved)
+
+    with _intercepting(import_module("jax._src.lax.parallel").ppermute_p, completed):
+        yield
+
+
 def _sees_each(watch: Any) -> bool:
     with watch(_WATCHABLE) as used:
         make_jaxpr(lambda x: [call(x) for _, call in _WATCHABLE.values()])(_SAMPLE)

@@ -13,6 +13,8 @@ import dataclasses, functools, math
 import jax, jax.numpy as jnp, numpy as np
 from jax import grad, lax, vmap
 from jax.experimental import checkify
+from jax.sharding import AxisType, PartitionSpec as P
+from jax.test_util import check_grads
 
 x, m, i = jnp.arange(4.0), jnp.ones((3, 4)), jnp.int32(1)
 table, kept, key = np.arange(4.0), [], jax.random.key(0)
@@ -39,6 +41,10 @@ def custom_jvp(rule):
     same = jax.custom_jvp(lambda v: v)
     same.defjvp(rule)
     return same
+
+def on_devices(f, in_specs, out_specs):
+    mesh = jax.make_mesh((1,), ("d",), (AxisType.Auto,))
+    return jax.shard_map(f, mesh=mesh, in_specs=in_specs, out_specs=out_specs)
 
 class Model:
     scale = 2.0

@@ -141,7 +141,6 @@ RAISING = {
         vmap(jnp.sin, out_axes=2)(x)
         vmap(loss, m)
         records = [{"n": 1.0, "v": x}, {"n": 2.0, "v": x}]; vmap(lambda r: r["n"])(records)
-        vmap(lambda v: lax.psum(v, "batch"))(x)
         vmap(lambda k, v: v)(key, x)
     """,
     "tree-mismatch": """
@@ -493,5 +492,34 @@ RAISING = {
     """,
     "no-such-device": """
         jax.devices("quantum")
+    """,
+    "bare-check": """
+        jit(lambda v: checkify.check(v.sum() > 0, "empty"), x)
+        lax.scan(lambda c, v: (c, checkify.check(v > 0, "small")), 0.0, x)
+    """,
+    "gradient-mismatch": """
+        check_grads(lax.stop_gradient, (x,), order=1)
+        check_grads(custom_vjp(lambda v: (v, None), lambda _, g: (2 * g,)), (x,), 1, ["rev"])
+        check_grads(custom_jvp(lambda p, t: (p[0], -t[0])), (x,), order=2)
+    """,
+    "transfer-refused": """
+        jax.transfer_guard("disallow")(jnp.sin)(table)
+        jax.transfer_guard("disallow")(jit)(jnp.add, x, table)
+    """,
+    "out-of-memory": """
+        jnp.ones(2**47).block_until_ready()
+        jit(lambda v: jnp.sort(v[:, None] - v)[:, 3], jnp.ones(2**23)).block_until_ready()
+    """,
+    "collective-axis": """
+        vmap(lambda v: lax.psum(v, "batch"))(x)
+        vmap(lambda v: lax.axis_index("d"), axis_name="devices")(x)
+        vmap(lambda v: lax.ppermute(v, "d", [(0, 1), (1, 0)]), axis_name="d")(x)
+    """,
+    "sharding-mismatch": """
+        jax.make_mesh((4096,), ("d",))
+        on_devices(jnp.sum, P("d"), P())(x)
+        on_devices(jnp.sum, P("d"), P("d"))(x)
+        on_devices(jnp.sum, P("d", None), P())(x)
+        on_devices(jnp.sin, P("e"), P("e"))(x)
     """,
 }

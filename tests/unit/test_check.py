@@ -232,6 +232,19 @@ def test_a_tracer_that_leaks_inside_an_answer_is_named(inner):
     assert jaxcourse.check("swap", swap).cause == "leaked-tracer"
 
 
+@pytest.mark.parametrize("wrapper", [jax.custom_jvp, jax.checkpoint, jax.jit])
+def test_a_starter_that_has_been_wrapped_is_an_attempt(wrapper):
+    given = starter(registry.named("quantise"))
+    assert jaxcourse.check("quantise", given).cause == "not-started"
+    assert jaxcourse.check("quantise", wrapper(given)).cause not in ("not-started", None)
+
+
+def test_a_wrong_shape_shows_no_expected_values_where_there_are_none():
+    result = jaxcourse.check("shuffled_batches", lambda key, *, n, size: jnp.ones((9, size), int))
+    assert [each.expected for each in result.report.comparisons] == [None]
+    assert "(1, 3)" in str(result) and "slice" in str(result)
+
+
 def test_the_starter_of_a_repair_is_not_mended_for_the_learner():
     given = starter(registry.named("root_mean_square"))
     edited = check("root_mean_square", lambda x: np.sqrt(jnp.mean(x * x)))

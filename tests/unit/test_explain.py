@@ -40,6 +40,12 @@ def test_cause(cause, source):
             assert describe(later) != describe(error), f"no mend: {found.mended}"
 
 
+def test_a_carry_that_comes_to_differ_between_devices():
+    error = raised_by('on_devices(lambda v: lax.scan(step, 0.0, v)[1], P("d"), P("d"))(x)')
+    shown = str(jaxcourse.explain(error))
+    assert "the same on every device" in shown and re.search(r"\{(V:)?d\}", shown)
+
+
 def test_every_cause_has_cases():
     assert set(causes.RAISED) <= {cause for cause, _ in CASES}
 

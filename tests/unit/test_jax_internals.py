@@ -37,8 +37,8 @@ def test_each_works_on_this_jax(untested):
 def test_a_patch_that_jax_goes_round_is_found(untested, monkeypatch):
     monkeypatch.setattr(_jax, "_intercepting", lambda *args: nullcontext())
     failed = [failure.split()[1] for failure in _jax.self_test()]
-    patching = ["without_debug_prints", "scatters_reversed", "promises_held_to", "watching"]
-    assert failed == [*patching, "bodies_recorded"]
+    patching = ["without_debug_prints", "scatters_reversed", "promises_held_to"]
+    assert failed == [*patching, "partial_permutations", "watching", "bodies_recorded"]
     assert not jaxcourse.doctor()
 
 

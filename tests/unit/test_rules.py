@@ -44,6 +44,13 @@ def scanned(x, unroll=1):
     return lax.scan(lambda total, v: (total + v, total + v), 0.0, x, unroll=unroll)[1]
 
 
+def in_batches(x, size):
+    places = jnp.arange(len(x))
+    return lax.map(
+        lambda i: x.sum(where=places < i) + x[i] + 0 * x[i // 2], places, batch_size=size
+    )
+
+
 def doubling(x):
     for step in range((len(x) - 1).bit_length()):
         x = x.at[2**step :].add(x[: -(2**step)])
@@ -59,6 +66,9 @@ def doubling(x):
         (partial(scanned, unroll=4), None),
         (partial(lax.associative_scan, jnp.add), None),
         (lambda x: jnp.tri(len(x)) @ x, None),
+        (partial(in_batches, size=50), None),
+        (partial(in_batches, size=100), None),
+        (lambda x: unrolled(x) if len(x) > 50 else scanned(x), "unrolled-loop"),
         (unrolled, "unrolled-loop"),
         (jax.jit(unrolled), "unrolled-loop"),
         (partial(scanned, unroll=True), "unrolled-loop"),

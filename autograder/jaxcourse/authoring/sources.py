@@ -1,11 +1,13 @@
 """Reads the files that authors edit: chapters and solutions, both MyST notebooks."""
 
+import fnmatch
 import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import jupytext
+import yaml
 
 from jaxcourse import course
 from jaxcourse.course import Section
@@ -28,6 +30,18 @@ class Checkout:
 
     def chapters(self) -> list[str]:
         return sorted(path.stem for path in self.root.glob("book/en/[0-9][0-9]_*.md"))
+
+    def parts(self) -> dict[str, list[str]]:
+        """The pages of each part of the book, by its caption in `_toc.yml`."""
+
+        def pages(entry: dict[str, str]) -> list[str]:
+            return [entry["file"]] if "file" in entry else fnmatch.filter(chapters, entry["glob"])
+
+        chapters, toc = self.chapters(), yaml.safe_load((self.root / "_toc.yml").read_text("utf-8"))
+        return {
+            part["caption"]: [page for entry in part["chapters"] for page in pages(entry)]
+            for part in toc["parts"]
+        }
 
     def content(self, chapter: str) -> Path:
         return course.content(chapter, self.root / "autograder/jaxcourse")

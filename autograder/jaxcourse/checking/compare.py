@@ -35,6 +35,12 @@ def _leaves(expected: Any, actual: Any) -> list[tuple[str, Any, Any]]:
     return list(zip(trees.paths(layout), wanted, trees.flatten(actual)[1], strict=True))
 
 
+def _one_length(wanted: tuple[int, ...], got: tuple[int, ...]) -> bool:
+    """Whether the shapes have the same axes, and differ on one that was not reduced to 1."""
+    pairs = [pair for pair in zip(wanted, got, strict=False) if pair[0] != pair[1]]
+    return len(wanted) == len(got) and len(pairs) == 1 and pairs[0][1] != 1
+
+
 def compare_form(expected: Any, actual: Any) -> Mismatch | None:
     layouts = [trees.flatten(tree)[0] for tree in (expected, actual)]
     if layouts[0] != layouts[1]:
@@ -46,7 +52,8 @@ def compare_form(expected: Any, actual: Any) -> Mismatch | None:
             if forms[0] != forms[1]:
                 notes = [f"{attribute} {form}" for form in forms]
                 shown = Comparison(path, with_note(wanted, notes[0]), with_note(got, notes[1]))
-                why = Message(f"check.why.wrong-{attribute}", {"wanted": forms[0], "got": forms[1]})
+                part = "length" if attribute == "shape" and _one_length(*forms) else attribute
+                why = Message(f"check.why.wrong-{part}", {"wanted": forms[0], "got": forms[1]})
                 return Mismatch(f"wrong-{attribute}", [shown], why)
     return None
 

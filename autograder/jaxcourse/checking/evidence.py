@@ -50,7 +50,11 @@ def _as_it_stands(run: Run, exercise: Exercise) -> Finding:
     if note.key.endswith("not-finite") and not all(np.isfinite(each).all() for each in given):
         note = Message("check.why.input-not-finite")
     headline = Message(f"check.headline.{cause}")
-    return Finding(cause, headline, [note], run.trial.case, run.mismatch.comparisons)
+    comparisons = run.mismatch.comparisons
+    if exercise.predicate and cause != "wrong-structure":
+        # Its reference gives a form, and its values mean nothing.
+        comparisons = [replace(each, expected=None) for each in comparisons]
+    return Finding(cause, headline, [note], run.trial.case, comparisons)
 
 
 def _raised(run: Run, runs: Sequence[Run], exercise: Exercise) -> Finding:

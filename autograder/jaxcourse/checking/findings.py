@@ -14,7 +14,10 @@ from jaxcourse.specs.exercise import Exercise
 
 @dataclass(frozen=True)
 class Finding:
-    """`unexplained` is the failing run, if no error and no trap accounts for it."""
+    """`unexplained` is the failing run, if no error and no trap accounts for it.
+
+    A review of that run may name only one of `suspects` as the cause, or any if there are none.
+    """
 
     cause: str
     headline: Message
@@ -24,6 +27,7 @@ class Finding:
     fault: Fault | None = None
     lesson: str | None = None
     unexplained: Run | None = None
+    suspects: Sequence[str] = ()
 
 
 # The types that say more about why a result is not an array.

@@ -81,6 +81,13 @@ def _from_violation(violation: Violation, rule: Rule) -> Finding:
     )
 
 
+def _examined(rule: Rule, runs: Sequence[Run]) -> Finding | None:
+    if not (violation := rule.examine(runs)):
+        return None
+    shown = next((run for run in runs if run.trial.case is violation.case), None)
+    return replace(_from_violation(violation, rule), unexplained=shown, suspects=rule.suspects)
+
+
 def _judge_rule(
     rule: Rule, runs: Sequence[Run], exercise: Exercise, runner: Runner
 ) -> Finding | None:
@@ -91,7 +98,7 @@ def _judge_rule(
             return _from_violation(violation, rule)
         _execute(runs, exercise, runner, rule)
     if not (failures := failures_of(runs)):
-        return None
+        return _examined(rule, runs)
     worst = failures[0]
     case = worst.trial.case
     if worst.outcome.fault:

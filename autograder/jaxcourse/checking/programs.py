@@ -12,12 +12,13 @@ import numpy as np
 from jax import export
 
 from jaxcourse import _jax
+from jaxcourse.checking.cost import read_cost
 from jaxcourse.checking.outline import read_outline
 from jaxcourse.checking.reply import Program
 from jaxcourse.checking.settings import pinned
 from jaxcourse.diagnosis.explanation import Fault
 from jaxcourse.diagnosis.frames import summary
-from jaxcourse.specs.rules.base import Outline
+from jaxcourse.specs.rules.base import Cost, Outline
 
 SECONDS = 60
 _KEPT_PROGRAMS = 128
@@ -37,6 +38,8 @@ class Runner(Protocol):
     def run(self, jobs: Sequence[Job], x64: bool) -> list[list[np.ndarray]]: ...
 
     def outline(self, program: Program) -> Outline: ...
+
+    def cost(self, program: Program) -> Cost: ...
 
     def device(self) -> str: ...
 
@@ -119,6 +122,9 @@ class LocalRunner:
 
     def outline(self, program: export.Exported) -> Outline:
         return read_outline(program.mlir_module())
+
+    def cost(self, program: export.Exported) -> Cost:
+        return read_cost(program.mlir_module())
 
     def device(self) -> str:
         return device_name(self._device)

@@ -8,7 +8,7 @@ from typing import Any
 from jaxcourse.checking.compare import Mismatch
 from jaxcourse.checking.programs import Runner
 from jaxcourse.checking.reply import Outcome
-from jaxcourse.specs.rules.base import Outline, Trial
+from jaxcourse.specs.rules.base import Cost, Outline, Trial
 
 
 @dataclass
@@ -26,6 +26,10 @@ class Run:
     @cached_property
     def outline(self) -> Outline:
         return self.runner.outline(self.outcome.program)
+
+    @property
+    def cost(self) -> Cost:
+        return self.runner.cost(self.outcome.program)
 
     @property
     def failed(self) -> bool:

@@ -3,7 +3,7 @@
 The answer is traced once more, into a program with probes. As always, only shapes go to it.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -47,15 +47,16 @@ def _faults(outcome: Outcome, run: Run, x64: bool) -> Iterator[Fault]:
         yield from inspection.judge(Experiment(outcome.suspicions, execute))
 
 
-def _likely_cause(run: Run, plan: Plan, ask: Ask) -> Fault | None:
+def _likely_cause(run: Run, suspects: Collection[str], plan: Plan, ask: Ask) -> Fault | None:
     reply = None if run.trial.observe else ask(_request(run, plan))
     faults = _faults(reply.orders[0], run, plan.exercise.x64) if reply and reply.orders else ()
-    return next((fault for fault in faults if fault.cause in LIKELY and fault.line), None)
+    return next((fault for fault in faults if fault.cause in suspects and fault.line), None)
 
 
 def reviewed(finding: Finding, plan: Plan, ask: Ask) -> Finding:
+    run, suspects = finding.unexplained, finding.suspects or LIKELY
     try:
-        fault = finding.unexplained and _likely_cause(finding.unexplained, plan, ask)
+        fault = run and _likely_cause(run, suspects, plan, ask)
     except Exception:
         # The verdict stands without it, and what a student's process sent may be anything.
         return finding

@@ -19,8 +19,9 @@ def _instructions(code: CodeType) -> list[Any]:
 
 
 def _is_as_defined(function: Any, definition: ast.FunctionDef) -> bool:
-    function = inspect.unwrap(function)
-    if not inspect.isfunction(function):
+    # A wrapper that the starter lacks, such as `custom_jvp`, is the learner's work.
+    function = inspect.unwrap(function) if definition.decorator_list else function
+    if not inspect.isfunction(function) or hasattr(function, "__wrapped__"):
         return False
     try:
         source = ast.parse(textwrap.dedent(inspect.getsource(function)))

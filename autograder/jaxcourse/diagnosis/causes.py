@@ -28,7 +28,7 @@ RAISED = {
     "non-scalar-predicate": ["07_cond#cond"],
     "branch-mismatch": ["07_cond#matching-branches"],
     "carry-mismatch": ["08_loops#carry"],
-    "grad-through-while": ["08_loops#differentiating"],
+    "grad-through-while": ["08_loops#differentiating", "19_derivatives#fixed-points"],
     "function-expected": ["00_start#transformations", "07_cond#cond"],
     "function-parameters": ["07_cond#cond", "08_loops#slips"],
     "swapped-parameters": ["08_loops#slips"],
@@ -59,14 +59,20 @@ RAISED = {
     "grad-options": ["05_vmap_grad#values"],
     "jit-options": ["04_tracing#static-arguments"],
     "non-array-result": ["04_tracing#static-arguments"],
-    "custom-derivative": ["05_vmap_grad#own-rules"],
+    "custom-derivative": ["05_vmap_grad#own-rules", "19_derivatives#custom-vjp"],
     "donated-buffer": ["01_immutability#copies"],
-    "nan-detected": ["06_where_select#nan-gradients"],
+    "nan-detected": ["06_where_select#nan-gradients", "16_debugging#nans"],
     "no-such-device": ["00_start#device"],
+    "bare-check": ["16_debugging#checks"],
+    "gradient-mismatch": ["16_debugging#gradients"],
+    "transfer-refused": ["18_speed#transfers"],
+    "out-of-memory": ["18_speed#memory"],
+    "collective-axis": ["20_devices#one-device"],
+    "sharding-mismatch": ["20_devices#sharding", "20_devices#shard-map"],
 }
 SILENT = {
     "discarded-update": ["02_at#keep-the-result"],
-    "key-reused": ["01_immutability#keys"],
+    "key-reused": ["01_immutability#keys", "17_random#once"],
     "duplicate-indices": ["03_scatter_gather#repeats"],
     "out-of-bounds": ["03_scatter_gather#out-of-range"],
     "negative-index-wraps": ["03_scatter_gather#negative"],
@@ -81,7 +87,7 @@ SILENT = {
     "host-randomness": ["01_immutability#keys", "04_tracing#side-effects"],
     "zero-gradient": ["05_vmap_grad#no-slope"],
     "accidental-broadcast": ["04_tracing#shape-errors"],
-    "integer-overflow": ["11_numerics#promotion"],
+    "integer-overflow": ["11_numerics#precision"],
     "differs-from-original": ["11_numerics#tolerances"],
 }
 # The silent mistakes that raise once one of JAX's checks is on.
@@ -99,6 +105,7 @@ _OF_DETAILS = {
     "argnums-kind": "05_vmap_grad#grad",
     "jvp-tuples": "05_vmap_grad#modes",
     "jvp-tangents": "05_vmap_grad#modes",
+    "carry-varies": "20_devices#varying",
     "vjp-cotangent": "05_vmap_grad#modes",
 }
 

@@ -25,7 +25,7 @@ _ABOUT_TRACERS = (
     "traced-slice-bound",
     "data-dependent-shape",
 )
-_ARRAY_TYPE = r"(\w+\[[\d,]*\])"
+_ARRAY_TYPE = r"(\w+\[[\d,]*\](?:\{[\w:,]+\})?)"
 _QUOTED = {
     "carry-mismatch": rf"has type {_ARRAY_TYPE}.*? has type {_ARRAY_TYPE}",
     "branch-mismatch": rf"has type {_ARRAY_TYPE}.*? has type {_ARRAY_TYPE}",

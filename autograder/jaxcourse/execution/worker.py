@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import asdict
 from functools import lru_cache
 from multiprocessing.connection import Listener
 from typing import Any
@@ -44,6 +45,8 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
     programs = [_load(content) for content in request["programs"]]
     if "loading" in request:
         return {}
+    if "costing" in request:
+        return asdict(LocalRunner().cost(programs[0]))
     if "jobs" not in request:
         outline = _outline(request["programs"][0])
         return {"operations": outline.operations, "constructs": sorted(outline.constructs)}

@@ -16,7 +16,7 @@ from jaxcourse.checking.programs import Job, ProgramFailed
 from jaxcourse.checking.reply import Program
 from jaxcourse.sandbox.fork_server import Child, not_started
 from jaxcourse.sandbox.limits import REPLY_BYTES
-from jaxcourse.specs.rules.base import Outline
+from jaxcourse.specs.rules.base import Cost, Outline
 
 
 class RemoteRunner:
@@ -87,6 +87,10 @@ class RemoteRunner:
     def outline(self, program: Program) -> Outline:
         reply = self._ask({"programs": [program]})
         return Outline(reply["operations"], frozenset(reply["constructs"]))
+
+    def cost(self, program: Program) -> Cost:
+        reply = self._ask({"programs": [program], "costing": True})
+        return Cost(reply["operations"], tuple(reply["largest"]))
 
     def device(self) -> str:
         return "CPU"

@@ -3,6 +3,7 @@
 import inspect
 import os
 import sys
+import tomllib
 from collections.abc import Sequence
 from html import escape
 
@@ -26,6 +27,17 @@ class Unfinished(Brief, AssertionError):
     """Some exercises do not pass yet."""
 
 
+def _configure_jax(chapter: str, lang: str) -> None:
+    """Some of JAX's settings can be made only before it starts, which asking for a device does."""
+    path = course.content(chapter) / "settings.toml"
+    settings = tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
+    for name, value in settings.items():
+        try:
+            jax.config.update(name, value)
+        except RuntimeError:
+            print(text("notebook.too-late", legible(lang), name=name))
+
+
 def setup(
     lang: str = "en",
     chapter: str | None = None,
@@ -44,6 +56,7 @@ def setup(
     set_language(lang)
     if chapter is not None:
         course.set_reading(registry.chapter(chapter).name)
+        _configure_jax(chapter, lang)
     if site is not None:
         os.environ[links.SITE_SETTING] = site
     if assignment is not None:

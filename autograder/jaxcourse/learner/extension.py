@@ -1,5 +1,6 @@
 """`%load_ext jaxcourse`: explains failing cells, and adds the course's two cell magics."""
 
+import importlib.util
 import linecache
 import re
 import traceback
@@ -116,9 +117,21 @@ def _when_solved(shell: Any, line: str, cell: str) -> None:
         exec(_compiled(shell, cell), shell.user_ns)
 
 
+def _when_installed(shell: Any, line: str, cell: str) -> None:
+    """Run a cell that needs the named packages, if they are there. "Run all" goes on if not."""
+    importlib.invalidate_caches()
+    if missing := " ".join(name for name in line.split() if not importlib.util.find_spec(name)):
+        if building_site():
+            raise ModuleNotFoundError(f"the site shows this cell's output, so install {missing}")
+        print(text("notebook.not-installed", resolve_language(None), packages=missing))
+    else:
+        exec(_compiled(shell, cell), shell.user_ns)
+
+
 def load_ipython_extension(shell: Any) -> None:
     if _mark_failing_prediction not in shell.input_transformers_cleanup:
         shell.input_transformers_cleanup.append(_mark_failing_prediction)
         shell.events.register("post_run_cell", lambda outcome: _after_cell(shell, outcome))
-    shell.register_magic_function(lambda line, cell: _fails(shell, line, cell), "cell", "fails")
-    shell.register_magic_function(lambda *parts: _when_solved(shell, *parts), "cell", "when_solved")
+    magics = {"fails": _fails, "when_solved": _when_solved, "when_installed": _when_installed}
+    for name, magic in magics.items():
+        shell.register_magic_function(lambda *parts, run=magic: run(shell, *parts), "cell", name)

@@ -95,6 +95,13 @@ def batched(answer: Callable[..., Any], in_axes: Sequence[int | None]) -> Callab
     return call
 
 
+def over_keys(answer: Callable[..., Any], count: int) -> Callable[..., Any]:
+    def call(key: jax.Array, *args: Any, **static: Any) -> Any:
+        return jax.vmap(lambda own: answer(own, *args, **static))(jax.random.split(key, count))
+
+    return call
+
+
 def differentiated(answer: Callable[..., Any], argnum: int, weighted: bool) -> Callable[..., Any]:
     def total(*args: Any, **static: Any) -> jax.Array:
         leaves = map(jnp.ravel, jax.tree.leaves(answer(*args, **static)))

@@ -31,14 +31,7 @@ def _settings(checkout: Checkout, lang: str, build_folder: Path) -> dict[str, st
     del config["jaxcourse"]
     # One cache for both languages: their code is the same, so it runs once.
     config["execute"]["cache"] = str(build_folder / "cache")
-    parts = {
-        text(f"site.parts.{part['caption']}", lang): [
-            name
-            for entry in part["chapters"]
-            for name in ([entry["file"]] if "file" in entry else checkout.chapters())
-        ]
-        for part in toc["parts"]
-    }
+    parts = {text(f"site.parts.{name}", lang): pages for name, pages in checkout.parts().items()}
     config["sphinx"]["config"] |= {"language": lang, "jaxcourse_parts": parts}
     return {"_config.yml": yaml.safe_dump(config, sort_keys=False), "_toc.yml": yaml.safe_dump(toc)}
 

@@ -30,7 +30,7 @@ def show_failing_cells(app: Sphinx, doctree: Any, page: str) -> None:
     """IPython's lexer leaves a magic's cell plain. In a prediction, the magic tells the answer."""
     for block in doctree.findall(nodes.literal_block):
         error, code = without_fails(block.rawsource)
-        if error:
+        if error or code.startswith("%%when_"):
             block["language"] = "python"
         if error and "tag_hide-output" in block.parent.parent["classes"]:
             block.rawsource, block.children = code, [nodes.Text(code)]

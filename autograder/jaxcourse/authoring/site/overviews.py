@@ -17,10 +17,10 @@ def _begin(checkout: Checkout, lang: str) -> str:
     return f'<p class="jc-resume"><a class="jc-button" {target}>{begin}</a></p>'
 
 
-def _map(checkout: Checkout, lang: str) -> str:
+def _cards(checkout: Checkout, lang: str, chapters: list[str]) -> str:
     done = text("site.theme.done", lang)
     tick = f'<span class="jc-tick" role="img" aria-label="{done}" hidden>✓</span>'
-    counts = {name: len(stored(name, lang).exercises) for name in checkout.chapters()}
+    counts = {name: len(stored(name, lang).exercises) for name in chapters}
     cards = (
         f'<li data-chapter="{name}"><a href="{name}.html"><b>{int(name[:2])}{tick}</b> '
         f"<span>{inline_html(page_title(checkout.text('book', lang, name)))}</span> "
@@ -28,6 +28,15 @@ def _map(checkout: Checkout, lang: str) -> str:
         for name, count in counts.items()
     )
     return f'<ol class="jc-map">{"".join(cards)}</ol>'
+
+
+def _map(checkout: Checkout, lang: str) -> str:
+    return "".join(
+        f'<p class="jc-part">{escape(text(f"site.parts.{name}", lang))}</p>'
+        + _cards(checkout, lang, pages)
+        for name, pages in checkout.parts().items()
+        if set(pages) & set(checkout.chapters())
+    )
 
 
 def _entries(source: str) -> str:

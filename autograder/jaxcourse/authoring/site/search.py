@@ -13,7 +13,7 @@ from jaxcourse.diagnosis.wording import message_patterns
 
 # Hints, choices and solutions are folded away, and a search must not open them.
 _NOT_SEARCHED = (
-    ".jc-hint, .jc-choice, .jc-solution, .jc-picture, .jc-entries, .jc-map, .jc-button, "
+    ".jc-hint, .jc-choice, .jc-solution, .jc-picture, .jc-entries, .jc-map, .jc-part, .jc-button, "
     ".jc-explained, .headerlink, summary"
 )
 _BLOCKS = ["p", "pre", "li", "td", "th", "br", "div"]

@@ -173,7 +173,7 @@ def places(expected: ndarray, yours: ndarray, inputs: Inputs) -> Iterator[Readin
     for axis in _outer_axes(expected):
         rows, side = wrong.swapaxes(0, axis), _side(axis, expected.ndim)
         for key, others in (("first", rows[1:]), ("last", rows[:-1]), ("ends", rows[1:-1])):
-            yield from [found(f"only-{key}{side}")] if not others.any() else ()
+            yield from [found(f"only-{key}{side}")] if others.size and not others.any() else ()
     if expected.ndim == 2 and not (np.triu(wrong, 1) | np.tril(wrong, -1)).any():
         yield found("only-the-diagonal")
     if expected.dtype.kind != "c" and same(np.sort(expected, None), np.sort(yours, None)):

@@ -43,8 +43,9 @@ def _is_whole(value: Any) -> bool:
     return value is kinds.UNKNOWN or (kinds.is_scalar(value) and not kinds.is_float(value))
 
 
-def _suits(name: str, value: Any) -> bool:
+def _suits(parameter: inspect.Parameter, value: Any) -> bool:
     """JAX names its parameters alike everywhere, so a name says what kind of value it takes."""
+    name = parameter.name
     if value is None or value is kinds.UNKNOWN:
         return True
     if name == "dtype":
@@ -53,7 +54,9 @@ def _suits(name: str, value: Any) -> bool:
         return _is_whole(value)
     if name in ("p", "minval", "maxval"):
         return not isinstance(value, tuple)
-    return not (name == "order" and kinds.is_numeric(value))
+    # NumPy's `order` is optional. One that is required is that of a derivative or a polynomial.
+    is_layout = name == "order" and parameter.default is not parameter.empty
+    return not (is_layout and kinds.is_numeric(value))
 
 
 def _rearranged(call: Call) -> Iterator[dict[ast.AST, str]]:
@@ -151,7 +154,7 @@ def against_the_signature(scene: Scene) -> Diagnosis | None:
         return found.mending(_mended(site, call))
     for name, part in call.bound.items():
         is_bound = name == "axis" and call.name in _ENTRYWISE and kinds.is_float(part.value)
-        if is_bound or not _suits(name, part.value):
+        if is_bound or not _suits(call.signature.parameters[name], part.value):
             return _misplaced(site, call, name, part)
     if call.name == "where" and len(call.args) == 2:
         return _FOUND.advising("both-choices")

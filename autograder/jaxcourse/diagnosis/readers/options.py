@@ -50,6 +50,7 @@ _SENTENCES = {
         "TypePromotion": "strict-promotion",
     },
     "carry-mismatch": {
+        r"manual ax\w+ (types )?do not match": "carry-varies",
         "dtypes do not match": "carry-dtype",
         "shapes do not match": "carry-shape",
         r"is a \w+ of length (?P<old>\d+) but .*? of length (?P<new>\d+)": "carry-length",

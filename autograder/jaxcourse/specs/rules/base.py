@@ -44,8 +44,16 @@ class Outline:
     constructs: frozenset[str]
 
 
+@dataclass(frozen=True)
+class Cost:
+    """The arithmetic of one run, infinite if a loop's length is unknown; and the largest shape."""
+
+    operations: float
+    largest: tuple[int, ...]
+
+
 class Evidence(Protocol):
-    """What came of a trial."""
+    """What came of a trial. Its output, `actual`, is there only once the program has run."""
 
     @property
     def trial(self) -> Trial: ...
@@ -55,6 +63,12 @@ class Evidence(Protocol):
 
     @property
     def outline(self) -> Outline: ...
+
+    @property
+    def cost(self) -> Cost: ...
+
+    @property
+    def actual(self) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -74,6 +88,8 @@ class Rule:
     cause = "wrong-values"
     lesson: str | None = None
     entrywise = False
+    # The silent mistakes that could account for what `examine` finds.
+    suspects: Sequence[str] = ()
 
     def values(self) -> dict[str, Any]:
         """What any of its messages may quote."""
@@ -94,6 +110,10 @@ class Rule:
 
     def judge(self, evidence: Sequence[Evidence]) -> Violation | None:
         """Look at the programs or facts. Expected values are compared after this."""
+        return None
+
+    def examine(self, evidence: Sequence[Evidence]) -> Violation | None:
+        """Look at the outputs, once each has matched its expectation."""
         return None
 
     def expectation(self, trial: Trial, actual: Any) -> Any:

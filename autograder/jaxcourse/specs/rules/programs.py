@@ -42,7 +42,11 @@ class NotUnrolled(Rule):
     def judge(self, evidence: Sequence[Evidence]) -> Violation | None:
         small, medium, large = (each.outline.operations for each in evidence)
         # Four times the input adds as much again if growth is logarithmic, and fourfold if linear.
-        if large - medium <= 2 * max(medium - small, 0) + self._SLACK:
+        allowed = 2 * max(medium - small, 0) + self._SLACK
+        if medium <= small and "loop" in evidence[-1].outline.constructs:
+            # A loop over batches has its body twice, once there is a whole batch and a remainder.
+            allowed += 2 * medium
+        if large - medium <= allowed:
             return None
         sizes = {"small": self.SIZES[0], "large": self.SIZES[-1]}
         return Violation(self.cause, self.message("grows", few=small, many=large, **sizes))
