@@ -26,13 +26,13 @@ def chance_of_an_alarm(true, due, tests):
 
 
 @pytest.mark.parametrize("probability", [1e-4, 0.02, 0.25, 0.5, 0.9])
-@pytest.mark.parametrize("tests", [1, 700])
+@pytest.mark.parametrize("tests", [1, 1000])
 def test_all_the_tests_together_risk_less_than_is_stated(probability, tests):
     assert 0 < tests * chance_of_an_alarm(probability, probability, tests) < FALSE_ALARM
 
 
 def test_an_error_of_six_points_is_found():
-    assert chance_of_an_alarm(0.56, 0.5, 700) > 0.9999
+    assert chance_of_an_alarm(0.56, 0.5, 1000) > 0.9999
 
 
 def test_what_cannot_happen_is_found_the_first_time():
@@ -44,5 +44,5 @@ def test_what_cannot_happen_is_found_the_first_time():
 def test_every_chance_is_a_probability(exercise, rule):
     for case in exercise.prepare(rule.cases(np.random.default_rng(0))):
         chances = list(rule.chances(*case.args, **case.static))
-        assert 0 < len(chances) <= 700
+        assert 0 < len(chances) <= 1000
         assert all(0 <= each.probability <= 1 for each in chances)

@@ -155,7 +155,7 @@ def test_the_line_mended(source, mended):
         ("if jnp.isnan(m): pass", "works on `jnp.isnan(m)` (bool[3,4])"),
         ("x + step(x[1:], 1)[0]", "`step(x[1:], 1)[0]` (float32[3])"),
         ("x + lax.map(abs, x[1:])", "`(4,)`, `(3,)`"),
-        ("jax.test_util", "Add `import jax.test_util`"),
+        ("jax.example_libraries", "Add `import jax.example_libraries`"),
         ("vmap(vmap(jnp.add))(m, m[:, 1:])", "The outer `vmap` fits"),
         (
             "import scipy.stats as st; grad(lambda v: st.norm.pdf(v))(1.0)",
