@@ -74,6 +74,22 @@ def test_chapter_with_its_widget(chapter, tmp_path):
 
 
 @pytest.mark.slow
+def test_the_libraries_wait_until_the_reader_installs_them(tmp_path):
+    notebook = portable(committed("chapters", "en", "15_training"), ["15_training"], None)
+    first = next(n for n, cell in enumerate(notebook["cells"]) if "%%when_inst" in source(cell))
+    waiting = notebook["cells"][first]
+    # Without JAX, which the twin has, and which `PIP_TARGET` would install again.
+    install = "%pip install --quiet --no-deps equinox jaxtyping wadler-lindig"
+    notebook["cells"][first:first] = [
+        waiting | {"id": "before"},
+        waiting | {"id": "install", "source": install},
+    ]
+    shown = outputs(run_on_twin(notebook, tmp_path))
+    assert shown.count("%pip install equinox") == 1
+    assert int(re.findall(r"(\d+)% right", shown)[-1]) > 90
+
+
+@pytest.mark.slow
 def test_a_committed_notebook_says_what_to_do(tmp_path):
     done = run_on_twin(committed("exercises", "en", "02_at"), tmp_path)
     assert "jaxcourse is not installed here. On your own machine" in done.stderr

@@ -16,6 +16,9 @@ CELLS = {
     "unsolved": "%%when_solved swap\nprint('ran')",
     "answer": "def swap(x, i, j): return x.at[i].set(x[j]).at[j].set(x[i])",
     "solved": "%%when_solved swap\nprint('ran')",
+    "installed": "%%when_installed jax\nprint('ran')",
+    "not-installed": "%%when_installed jax no_such_package\nprint('ran')",
+    "too-late": "jaxcourse.setup(chapter='20_devices')",
 }
 pytestmark = pytest.mark.xdist_group("extension")
 
@@ -44,6 +47,15 @@ def test_other_errors_are_left_alone(outputs):
 def test_a_cell_waits_for_its_answers(outputs):
     assert "once these pass: swap" in outputs["unsolved"][0].text
     assert outputs["solved"][0].text == "ran\n"
+
+
+def test_a_cell_waits_for_its_packages(outputs):
+    assert outputs["installed"][0].text == "ran\n"
+    assert outputs["not-installed"][0].text.endswith("%pip install no_such_package\n")
+
+
+def test_a_setting_that_comes_too_late_stops_nothing(outputs):
+    assert "restart the kernel" in outputs["too-late"][0].text
 
 
 def test_a_prediction_that_fails_has_no_mark_and_lets_the_notebook_run_on(outputs):

@@ -82,7 +82,7 @@ def fit_sensors(volts: ndarray, celsius: ndarray, *, steps: int) -> ndarray:
 def heat_map_cases(rng: Rng) -> Cases:
     yield Case(np.array([[0, 8], [6, 2], [2, 4]]), floats(rng, 3, 1, 9), size=2)
     yield Case(np.array([[3, 4], [4, 4], [3, 5]]), floats(rng, 3, 1, 9), size=2)
-    for high in (7, 10, 40, 2000):
+    for high in (3, 7, 10, 40, 2000):
         yield Case(integers(rng, (12, 2), 1, high), floats(rng, 12, 1, 30), size=3)
     yield Case(np.array([[5, 5]]), floats(rng, 1, 1, 9), size=2).probing(ONE_LINE)
 
@@ -152,6 +152,7 @@ def match_case(rng: Rng, items: int, scale: float = 1) -> Case:
 
 def match_loss_cases(rng: Rng) -> Cases:
     yield from (match_case(rng, items) for items in (3, 3, 6, 6))
+    yield Case(np.array([0.0, 3.0, -4.0]), np.eye(3), 2)
     yield from (match_case(rng, 3, scale).probing(EXTREME_SCALE) for scale in (1e-25, 1e25))
 
 

@@ -34,6 +34,7 @@ NO_GRADIENT = chapter.trap("no-gradient", "wrong-gradient", lesson="11_numerics#
 IN_TIME = chapter.trap("in-time", "wrong-gradient", lesson="fixed-points")
 IN_SHAPE = chapter.trap("in-shape", "wrong-gradient", lesson="fixed-points")
 FEEDBACK = chapter.trap("feedback", "wrong-gradient", lesson="fixed-points")
+IN_MATRIX = chapter.trap("in-matrix", "wrong-gradient", lesson="fixed-points")
 GOOD_GUESS = chapter.trap("good-guess", "wrong-gradient", lesson="fixed-points")
 EVERY_STATE = chapter.trap("every-state", lesson="checkpoint")
 ONE_BLOCK = chapter.trap("one-block")
@@ -201,7 +202,10 @@ def in_a(a: ndarray, b: ndarray, guess: ndarray) -> ndarray:
 @chapter.exercise(
     lambda rng: [network(rng, n) for n in (1, 3, 3)],
     lesson="fixed-points",
-    rules=[Gradient(networks, in_b, 1), Gradient(networks, in_a, 0)],
+    rules=[
+        Gradient(networks, in_b, 1),
+        Gradient(lambda rng: [network(rng, 2).probing(IN_MATRIX)], in_a, 0),
+    ],
 )
 def equilibrium(a: ndarray, b: ndarray, guess: ndarray) -> ndarray:
     x = guess.astype(float)
