@@ -184,6 +184,14 @@ def network(rng: Rng, n: int) -> Case:
     return Case(floats(rng, (n, n), 0.1, 0.8) / n, floats(rng, n, 0.1, 0.6), np.zeros(n))
 
 
+def equilibrium_cases(rng: Rng) -> Cases:
+    yield from (network(rng, n) for n in (1, 3, 3))
+    a, b, _ = network(rng, 3).args
+    yield Case(a, b, np.full(3, 2.0))
+    # The first unit is at rest from the start, and the others are not.
+    yield Case(np.diag(a.diagonal()), b * [0, 1, 1], np.zeros(3))
+
+
 def networks(rng: Rng) -> Cases:
     yield from (network(rng, 2).probing(FEEDBACK) for _ in range(3))
     a, b, guess = network(rng, 2).args
@@ -200,7 +208,7 @@ def in_a(a: ndarray, b: ndarray, guess: ndarray) -> ndarray:
 
 
 @chapter.exercise(
-    lambda rng: [network(rng, n) for n in (1, 3, 3)],
+    equilibrium_cases,
     lesson="fixed-points",
     rules=[
         Gradient(networks, in_b, 1),

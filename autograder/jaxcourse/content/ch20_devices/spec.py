@@ -108,8 +108,8 @@ def global_mean(x: ndarray, mask: ndarray) -> ndarray:
 
 def global_softmax_cases(rng: Rng) -> Cases:
     yield from (Case(floats(rng, layout, -3, 3)) for layout in LAYOUTS)
-    for offsets in ([500, 500], [-500, -500], [0, 500]):
-        yield Case(floats(rng, (2, 3), -3, 3) + np.array(offsets)[:, None]).probing(LARGE_SCORES)
+    for offsets in (500, -500, [[0], [500]], [0, -500, 500]):
+        yield Case(floats(rng, (2, 3), -3, 3) + np.array(offsets)).probing(LARGE_SCORES)
 
 
 def own_softmax(x: ndarray) -> ndarray:
