@@ -3,7 +3,7 @@ BIN := .venv/bin
 READY := .venv/ready
 READY_TO_LEARN := .venv/ready-to-learn
 
-.PHONY: setup start test test-fast chapter test-versions tpu mutants drills slips reviews seeds benchmarks screenshots lint book
+.PHONY: setup start test test-long test-fast chapter test-versions tpu mutants drills slips reviews seeds benchmarks screenshots lint book
 
 .venv/made:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "The course needs Python 3.11 or newer. Try: make PYTHON=python3.12")'
@@ -30,7 +30,10 @@ start: $(READY_TO_LEARN)
 	$(BIN)/jaxcourse start $(if $(COURSE_LANG),--lang $(COURSE_LANG)) --lab
 
 test: $(READY)
-	$(BIN)/python -m pytest -n 2 --dist loadgroup
+	$(BIN)/python -m pytest -n 2 --dist loadgroup -m "not slow and not long"
+
+test-long: $(READY)
+	$(BIN)/python -m pytest -n 2 --dist loadgroup -m long
 
 test-fast: $(READY)
 	$(BIN)/python -m pytest -q -n 2 tests/unit

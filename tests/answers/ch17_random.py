@@ -16,14 +16,14 @@ def larger_of_two(key, *, n):
     return polar(draws[:2].max(axis=0), draws[2])
 
 
-@wrong("points_in_disc", "key-reused", "spiral")
-def one_key_for_both(key, *, n):
-    return polar(jnp.sqrt(random.uniform(key, (n,))), random.uniform(key, (n,)))
-
-
 @wrong("points_in_disc", "wrong-distribution", "uneven-disc")
 def no_square_root(key, *, n):
     return polar(*random.uniform(key, (2, n)))
+
+
+@wrong("points_in_disc", "key-reused", "spiral")
+def one_key_for_both(key, *, n):
+    return polar(jnp.sqrt(random.uniform(key, (n,))), random.uniform(key, (n,)))
 
 
 @wrong("points_in_disc", "key-ignored")

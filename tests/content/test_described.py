@@ -34,6 +34,7 @@ def constructs(reply):
     ]
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("exercise", WITH_PROGRAMS, ids=lambda e: f"{e.chapter}-{e.name}")
 def test_the_verdict_and_the_constructs_are_the_same(exercise):
     plan = make_plan(exercise)

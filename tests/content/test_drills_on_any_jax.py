@@ -26,6 +26,7 @@ def test_a_version_keeps_its_drills(version):
 
 
 @pytest.mark.parametrize("topic", library.chapters())
+@pytest.mark.long
 def test_every_step_is_solved_by_its_own_port(topic):
     for program in with_every_step(topic):
         assert Proof(program).run("solution").faults == []

@@ -18,7 +18,7 @@ from jaxcourse.files import write_whole
 from jaxcourse.messages import LANGUAGES, text
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = [pytest.mark.long, pytest.mark.xdist_group("jupyterlab")]
 PATIENCE_MS = 120_000
 both_languages = pytest.mark.parametrize("lang", LANGUAGES)
 

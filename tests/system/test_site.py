@@ -24,7 +24,7 @@ from machine import lacking
 from playwright.sync_api import expect
 from raising import PRELUDE
 
-pytestmark = pytest.mark.xdist_group("browser")
+pytestmark = [pytest.mark.long, pytest.mark.xdist_group("site")]
 every_chapter = pytest.mark.parametrize("chapter", registry.chapter_names())
 AXE = ROOT / ".venv-node/node_modules/axe-core/axe.min.js"
 PHONE, DESKTOP = {"width": 375, "height": 700}, {"width": 1280, "height": 900}
@@ -344,7 +344,8 @@ def test_every_error_that_the_book_prints_finds_its_page(visit, site, site_url, 
                 found = results(page, site_url, lang, error.get_text())
                 assert any(each.startswith(path.name) for each in found), error.get_text()
         entry, *sections = results(page, site_url, lang, "FloatingPointError")
-        assert entry == "errors.html#nan-detected" and sections[0].startswith("06_")
+        assert entry == "errors.html#nan-detected"
+        assert {section[:3] for section in sections[:2]} == {"06_", "16_"}
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)

@@ -7,7 +7,7 @@ import jax.numpy as jnp
 import numpy as np
 from jaxcourse.pictures.kit import Picture, Say, Slider, caption, code, grid, marked, row
 
-STARS = [0, 2, 3, 7, 9, 15]
+STARS = [11, 13, 14, 18, 20, 26]
 COUNT = len(STARS)
 
 

@@ -58,7 +58,8 @@
       const damping = 0.6 + (0.6 * entry.all.length) / usual;
       const inHeadings = (t) => 0.5 * !!count(entry.title, finders[t]) + 0.25 * !!count(entry.page, finders[t]);
       // A section that teaches a word comes before an exercise that uses it.
-      const kind = entry.href.includes("-exercises") ? 0.7 : 1;
+      // An error's bare name asks for its entry in the index, however often a chapter prints it.
+      const kind = entry.href.includes("-exercises") ? 0.7 : entry.error && /^\w+Error$/.test(query) ? 2 : 1;
       return kind * sum((t) => counts[n][t] && counts[n][t] / (counts[n][t] + damping) + inHeadings(t));
     });
     const floor = terms.length > 1 ? 0.4 * Math.max(...scores) : 0;
