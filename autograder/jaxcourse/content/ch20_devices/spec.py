@@ -10,7 +10,7 @@ from typing import Any
 import jax
 import numpy as np
 from jaxcourse import _jax
-from jaxcourse.specs import Call, Case, Cases, Chapter, Gradient, Rng, Trap, floats, integers, key
+from jaxcourse.specs import Call, Case, Cases, Chapter, Rng, Trap, floats, integers, key
 from jaxcourse.specs.rules.chance import Chance, Frequencies, independent, normal
 from jaxcourse.trees import Key
 from numpy import ndarray
@@ -96,7 +96,6 @@ def mean_of_means(x: ndarray, mask: ndarray) -> ndarray:
     global_mean_cases,
     lesson="collectives",
     probe=all_split,
-    rules=[Gradient(uneven, lambda x, mask: len(x) * mask / mask.sum())],
     lookalikes={
         MEAN_OF_MEANS: mean_of_means,
         OWN_BLOCK: own_means,
