@@ -70,7 +70,7 @@ test-versions: $(READY)
 	.venv-newest/bin/python $(GRADER_ON_EACH_JAX)
 
 tpu:
-	.ci/environment tpu "jax[tpu]" $(ARRAY_LIBRARIES)
+	.ci/environment tpu "jax[tpu]>=0.7.2" $(ARRAY_LIBRARIES)
 	JAX_PLATFORMS=cpu PYTHONPATH=autograder:tests unshare -rn .venv-tpu/bin/python tools/compile_for_tpu.py
 
 TOOL := PYTHONPATH=tests $(BIN)/python
