@@ -5,6 +5,7 @@ import subprocess
 import sys
 
 import jax
+import jaxcourse
 import numpy as np
 from coursework import calls, solution
 from jax.sharding import AxisType
@@ -45,12 +46,16 @@ def compare_all():
 
 def test_every_solution():
     """In a process of its own, since the number of devices is fixed when JAX starts."""
-    environment = {"JAX_NUM_CPU_DEVICES": "4", "PYTHONPATH": os.pathsep.join(sys.path)}
+    environment = {"PYTHONPATH": os.pathsep.join(sys.path)}
     line = [sys.executable, __file__]
     done = subprocess.run(line, env=os.environ | environment, capture_output=True, text=True)
     names = [each.name for each in registry.chapter(CHAPTER).exercises]
-    assert done.stdout.split() == names, done.stderr[-3000:]
+    assert done.stdout.splitlines()[-len(names) :] == names, done.stderr[-3000:]
+    assert "restart" not in done.stdout
 
 
 if __name__ == "__main__":
+    # Twice, as when a reader runs the first cell again.
+    for _ in range(2):
+        jaxcourse.setup(chapter=CHAPTER)
     compare_all()

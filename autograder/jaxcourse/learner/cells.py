@@ -33,7 +33,9 @@ def _configure_jax(chapter: str, lang: str) -> None:
     settings = tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
     for name, value in settings.items():
         try:
-            jax.config.update(name, value)
+            # JAX 0.7.2 refuses even the value that it has, and this cell may be run again.
+            if getattr(jax.config, name) != value:
+                jax.config.update(name, value)
         except RuntimeError:
             print(text("notebook.too-late", legible(lang), name=name))
 

@@ -41,7 +41,7 @@ def independent(groups: Sequence[Sequence[Chance]], trap: Trap) -> Iterator[Chan
 
 
 def normal(entry: str, trap: Trap) -> list[Chance]:
-    """That the expression `entry` is standard normal. The first two events are its likeliest."""
+    """That the expression `entry` is standard normal. The first two events suit pairs."""
     below = NormalDist().cdf
     return [
         Chance(f"{entry} < 0", 0.5, trap),
