@@ -19,7 +19,7 @@ from jaxcourse.checking.programs import (
 from jaxcourse.checking.tracing import exported_from
 from jaxcourse.diagnosis.frames import summary
 from jaxcourse.sandbox.limits import REPLY_BYTES
-from jaxcourse.specs.rules.base import Outline
+from jaxcourse.specs.rules.base import Cost, Outline
 
 _CALLS_PYTHON = re.compile(r"custom_call @\S*(callback|python)", re.I)
 
@@ -41,12 +41,17 @@ def _outline(content: str) -> Outline:
     return LocalRunner().outline(_load(content))
 
 
+@lru_cache(maxsize=512)
+def _cost(content: str) -> Cost:
+    return LocalRunner().cost(_load(content))
+
+
 def _answer(request: dict[str, Any]) -> dict[str, Any]:
     programs = [_load(content) for content in request["programs"]]
     if "loading" in request:
         return {}
     if "costing" in request:
-        return asdict(LocalRunner().cost(programs[0]))
+        return asdict(_cost(request["programs"][0]))
     if "jobs" not in request:
         outline = _outline(request["programs"][0])
         return {"operations": outline.operations, "constructs": sorted(outline.constructs)}

@@ -1,4 +1,4 @@
-"""`%load_ext jaxcourse`: explains failing cells, and adds the course's two cell magics."""
+"""`%load_ext jaxcourse`: explains failing cells, and adds the course's cell magics."""
 
 import importlib.util
 import linecache

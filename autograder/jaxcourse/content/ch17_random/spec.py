@@ -10,7 +10,7 @@ from itertools import combinations, permutations, product
 
 import numpy as np
 from jaxcourse.specs import Call, Case, Cases, Chapter, NotUnrolled, Rng, Trap, key
-from jaxcourse.specs.rules.chance import Chance, Frequencies, independent, normal
+from jaxcourse.specs.rules.chance import Chance, Frequencies, independent, independent_normals
 from jaxcourse.trees import Key
 from numpy import ndarray
 
@@ -139,9 +139,8 @@ def rows_follow_their_ids(calls: Sequence[Call]) -> Faults:
 
 
 def noise_chances(key: Key, ids: ndarray, *, width: int) -> Chances:
-    entries = [normal(f"result[{i}, {j}]", NOT_NORMAL) for i, j in np.ndindex(len(ids), width)]
-    yield from (chance for entry in entries for chance in entry)
-    yield from independent([entry[:2] for entry in entries], RELATED_NOISE)
+    entries = (f"result[{i}, {j}]" for i, j in np.ndindex(len(ids), width))
+    return independent_normals(entries, NOT_NORMAL, RELATED_NOISE)
 
 
 def far_apart(rng: Rng) -> Cases:

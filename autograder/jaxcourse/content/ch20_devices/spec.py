@@ -11,7 +11,7 @@ import jax
 import numpy as np
 from jaxcourse import _jax
 from jaxcourse.specs import Call, Case, Cases, Chapter, Rng, Trap, floats, integers, key
-from jaxcourse.specs.rules.chance import Chance, Frequencies, independent, normal
+from jaxcourse.specs.rules.chance import Chance, Frequencies, independent_normals
 from jaxcourse.trees import Key
 from numpy import ndarray
 
@@ -201,9 +201,8 @@ def finite(calls: Sequence[Call]) -> Iterator[tuple[Call, Trap]]:
 
 
 def noise_chances(key: Key, x: ndarray) -> Iterator[Chance]:
-    entries = [normal(f"result[{i}, {j}] - {x[i, j]}", NOT_NORMAL) for i, j in np.ndindex(x.shape)]
-    yield from (chance for entry in entries for chance in entry)
-    yield from independent([entry[:2] for entry in entries], SAME_NOISE)
+    entries = (f"result[{i}, {j}] - {x[i, j]}" for i, j in np.ndindex(x.shape))
+    return independent_normals(entries, NOT_NORMAL, SAME_NOISE)
 
 
 def twin_blocks(rng: Rng) -> Cases:

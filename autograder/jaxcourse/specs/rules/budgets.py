@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from jaxcourse.messages import Message
 from jaxcourse.specs.cases import Case, Rng, Trap
 from jaxcourse.specs.exercise import Exercise
-from jaxcourse.specs.rules.base import Cost, Evidence, Rule, Trial, Violation
+from jaxcourse.specs.rules.base import Cost, Evidence, Trial, Violation
+from jaxcourse.specs.rules.programs import OnLargeInput
 
 
-class Budget(Rule):
+class Budget(OnLargeInput):
     """On the large input that `case(rng)` makes, the program costs at most `limit`, and is right.
 
     A program that is over its budget is never run. The `trap`'s `why` says where to look.
@@ -41,10 +41,6 @@ class Budget(Rule):
             return Violation(self.cause, why, headline=headline)
         why = self.message("why", spent=f"{spent:,.0f}", shape=cost.largest)
         return Violation(self.cause, why, self.trap.lesson, more=[self.trap.why()])
-
-    def blame(self, trial: Trial, actual: Any) -> Violation:
-        why, headline = "check.why.wrong-values", "rules.not-unrolled.wrong-when-long"
-        return Violation("wrong-values", Message(why), headline=Message(headline))
 
 
 class OperationsAtMost(Budget):

@@ -40,7 +40,7 @@ def independent(groups: Sequence[Sequence[Chance]], trap: Trap) -> Iterator[Chan
             yield Chance(both, one.probability * other.probability, trap)
 
 
-def normal(entry: str, trap: Trap) -> list[Chance]:
+def _normal(entry: str, trap: Trap) -> list[Chance]:
     """That the expression `entry` is standard normal. The first two events suit pairs."""
     below = NormalDist().cdf
     return [
@@ -48,6 +48,15 @@ def normal(entry: str, trap: Trap) -> list[Chance]:
         Chance(f"abs({entry}) < 0.7", 2 * below(0.7) - 1, trap),
         *(Chance(f"{entry} < {bound}", below(bound), trap) for bound in (-2, -1, 1, 2)),
     ]
+
+
+def independent_normals(
+    entries: Iterable[str], not_normal: Trap, related: Trap
+) -> Iterator[Chance]:
+    """That each of the expressions is standard normal, and no two are related."""
+    groups = [_normal(entry, not_normal) for entry in entries]
+    yield from (chance for group in groups for chance in group)
+    yield from independent([group[:2] for group in groups], related)
 
 
 def surprise(share: float, probability: float, draws: int) -> float:

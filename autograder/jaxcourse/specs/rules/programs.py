@@ -11,7 +11,15 @@ from jaxcourse.specs.exercise import CaseMaker, Exercise
 from jaxcourse.specs.rules.base import CONSTRUCTS, Evidence, Rule, Trial, Violation
 
 
-class NotUnrolled(Rule):
+class OnLargeInput(Rule):
+    """It also tries an input far larger than the cases, where the answer must still be right."""
+
+    def blame(self, trial: Trial, actual: Any) -> Violation:
+        why, headline = "check.why.wrong-values", "rules.not-unrolled.wrong-when-long"
+        return Violation("wrong-values", Message(why), headline=Message(headline))
+
+
+class NotUnrolled(OnLargeInput):
     """The program grows at most logarithmically. `case(rng, n)` makes an input of size `n`.
 
     The sizes are 8, 32 and 128, and the answer must be right at the last.
@@ -50,10 +58,6 @@ class NotUnrolled(Rule):
             return None
         sizes = {"small": self.SIZES[0], "large": self.SIZES[-1]}
         return Violation(self.cause, self.message("grows", few=small, many=large, **sizes))
-
-    def blame(self, trial: Trial, actual: Any) -> Violation:
-        why = Message("check.why.wrong-values")
-        return Violation("wrong-values", why, headline=self.message("wrong-when-long"))
 
 
 class _AboutConstruct(Rule):
