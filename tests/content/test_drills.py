@@ -13,7 +13,7 @@ from jaxcourse.drills import arguments, drawing, library, sheet, trials
 from jaxcourse.drills.dice import Dice
 from jaxcourse.drills.exercise import as_exercise
 from jaxcourse.drills.library import Step
-from jaxcourse.drills.program import Part
+from jaxcourse.drills.program import Part, can_be_joined
 from jaxcourse.messages import LANGUAGES
 
 VERSION = library.newest_version()
@@ -78,11 +78,20 @@ def step(numpy, stage="adjust", **more):
         (["{x}[{x} > 4] = 4", "{x}[{x} > 6] = 0"], False),
         (["{x}[:2] += 1", "{x}[2:] = 0"], False),
         (["{x} = np.minimum({x}, 99)"], False),
+        (["{x}[0] = 0", "{x}[{x}.argmax()] += 1"], True),
+        (["{x}[0] = 0", "{x}[{x}.argmin()] += 1"], False),
         (["{x}[0] += {x}[-1]\n{x}[-1] -= {x}[-1]", "{x} = {x}.sum()"], False),
     ],
 )
 def test_a_step_that_is_dead_or_undone_is_noticed(steps, is_alive):
     assert trials.is_alive(program_of(*map(step, steps))) == is_alive
+
+
+def test_goods_are_not_moved_once_their_figures_are_only_for_the_books():
+    named = {each.name: each for each in library.steps()}
+    assert {each.concerns for each in named.values()} == {"", "books", "goods"}
+    assert not can_be_joined([named["over-quota"], named["containers"]])
+    assert can_be_joined([named["wet-weight"], named["over-quota"], named["pay-tiers"]])
 
 
 @pytest.mark.parametrize("lang", LANGUAGES)

@@ -46,6 +46,7 @@ class Step:
     choose: Mapping[str, Sequence[Any]] = field(default_factory=dict)
     slips: Mapping[str, Mapping[str, Sequence[str]]] = field(default_factory=dict)
     about: Sequence[str] = ()
+    concerns: str = ""
     rules: Sequence[str] = ()
     gap: float | None = None
     effort: int = 2

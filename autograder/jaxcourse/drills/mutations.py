@@ -73,7 +73,7 @@ def other_ways(node: Any) -> Iterator[ast.AST]:
 
 
 def omissions(node: Any) -> Iterator[ast.AST]:
-    """Less a statement, or one side of a decision. If that changes nothing, it was dead.
+    """Less a statement, a search or one side of a decision. If that changes nothing, it was dead.
 
     These decide which programs become drills, so a released version needs them as they are.
     """
@@ -89,6 +89,8 @@ def omissions(node: Any) -> Iterator[ast.AST]:
             func=ast.Name("min" | "max") | ast.Attribute(attr="minimum" | "maximum"), args=[_, _]
         ):
             yield from node.args
+        case ast.Call(func=ast.Attribute(attr="argmin" | "argmax"), args=[]):
+            yield ast.Constant(0)
 
 
 def nudges(node: Any) -> Iterator[ast.AST]:

@@ -6,7 +6,7 @@ import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import combinations, pairwise
 from typing import Any
 
 from jaxcourse.drills import library
@@ -15,6 +15,11 @@ from jaxcourse.drills.library import Input, Step, Words
 _HOLE = re.compile(r"\{(\w+)(?:\.(\w+))?\}")
 _MOST_REPORTS = 2
 _NAMES = {"merge": "daily_{}", "adjust": "adjusted_{}"}
+
+
+def _moves_what_is_only_on_paper(steps: Sequence[Step]) -> bool:
+    """A day that counts only in part still fills the whole truck."""
+    return any((a.concerns, b.concerns) == ("books", "goods") for a, b in combinations(steps, 2))
 
 
 def can_be_joined(steps: Sequence[Step]) -> bool:
@@ -26,6 +31,8 @@ def can_be_joined(steps: Sequence[Step]) -> bool:
         if kind not in step.takes:
             return False
         kind = step.kind or kind
+    if _moves_what_is_only_on_paper(steps):
+        return False
     subjects = [subject for step in steps for subject in step.about]
     reports = sum(step.stage == "report" for step in steps)
     # A selection has no static shape, so something must be made of it.
