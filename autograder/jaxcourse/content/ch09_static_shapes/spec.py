@@ -260,7 +260,7 @@ def bucketed_sum_cases(rng: Rng) -> Cases:
     for n in (3, 3, 5, 7):
         yield Case(floats(rng, n))
     # A full bucket ends in 0, so that the lookalike holds whichever sizes an answer pads to.
-    yield Case(np.append(floats(rng, 7), 0))
+    yield Case(np.pad(floats(rng, 7), (0, 1)))
     yield Case(np.zeros(1)).probing(SINGLE_READING)
     yield Case(rng.integers(1, 10, 2501).astype(float)).probing(LONG_RECORD)
 

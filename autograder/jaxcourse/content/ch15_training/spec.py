@@ -268,7 +268,7 @@ def update(
         "scale": FROZEN_SCALE if frozen else floats(rng, (), 2, 4),
         "w": floats(rng, n, 0.25, 1.5),
     }
-    batch = np.append(floats(rng, n - 1, 0.25, 1.5), last)
+    batch = np.concatenate([floats(rng, n - 1, 0.25, 1.5), [last]])
     return Case(params, batch, rng.choice([1 / 16, 1 / 32]), LOSS)
 
 
