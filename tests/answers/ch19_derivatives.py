@@ -72,6 +72,15 @@ def by_a_factor(x, limit):
     return on_the_way_back(lambda g, most: g * jnp.minimum(1, most / jnp.linalg.norm(g)))(x, limit)
 
 
+@wrong("clip_gradient", "leaked-tracer")
+def limit_captured(x, limit):
+    same = jax.custom_vjp(lambda x: x)
+    same.defvjp(
+        lambda x: (x, None), lambda _, g: (g * limit / jnp.maximum(jnp.linalg.norm(g), limit),)
+    )
+    return same(x)
+
+
 @wrong("clip_gradient", "wrong-gradient", "long-gradient")
 def entry_by_entry(x, limit):
     return on_the_way_back(lambda g, most: jnp.clip(g, -most, most))(x, limit)

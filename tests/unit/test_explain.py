@@ -192,6 +192,38 @@ def test_speaks_in_the_learners_names(source, words):
     assert words in str(jaxcourse.explain(raised_by(source)))
 
 
+@pytest.mark.parametrize(
+    ("kind", "rule"),
+    [
+        ("vjp", "lambda v: (v, None), lambda _, g: (g * scale,)"),
+        ("vjp", "lambda v: (v, scale), lambda saved, g: (g * saved,)"),
+        ("jvp", "lambda primals, tangents: (primals[0], tangents[0] * scale)"),
+    ],
+)
+def test_a_rule_that_captures_a_traced_value(kind, rule):
+    source = f"""
+def scaled(v, scale):
+    same = jax.custom_{kind}(lambda v: v)
+    same.def{kind}({rule})
+    return same(v)
+grad(jax.jit(scaled))(1.0, 2.0)"""
+    said = str(jaxcourse.explain(raised_by(source)))
+    assert "rule that reads a traced value" in said and "store it outside" not in said
+
+
+def test_an_ordinary_leak_is_not_laid_to_a_rule():
+    said = str(jaxcourse.explain(raised_by("jit(keep, x); kept[0] + 1")))
+    assert "store it outside" in said and "custom_vjp" not in said
+
+
+def test_a_traced_value_among_nondiff_argnums():
+    source = """
+same = jax.custom_vjp(lambda v, scale: v, nondiff_argnums=(1,))
+same.defvjp(lambda v, scale: (v, None), lambda scale, _, g: (g * scale,))
+jit(same, 1.0, 2.0)"""
+    assert "as an ordinary argument" in str(jaxcourse.explain(raised_by(source)))
+
+
 WATCHED = """
 class Watched:
     shape = property(lambda self: kept.append("property") or (4,))

@@ -101,6 +101,9 @@ def _export(function: Any, order: Mapping[str, Any], namespace: Mapping[str, Any
     try:
         exported = export.export(jitted, platforms=PLATFORMS)(*shapes)
     except Exception as error:
+        # One that a derivative's rule captured lies in an inner program, and shows only now.
+        if (fault := Fault.from_error(error)).cause == "leaked-tracer":
+            return Outcome(fault)
         unexplained = Fault("cannot-lower", frames.summary(error))
         return Outcome(clues.callback(Graph(jaxpr)) or unexplained)
     return Outcome(program=exported, layout=output_layout, clue=clues.clue(Graph(jaxpr)))

@@ -37,7 +37,8 @@ OWN = {
     "non-array-argument": r"TypeError: (Error interpreting argument to .* as an abstract array"
     r"|(Argument|Value) .* is not a valid JAX type|Cannot interpret value of type)",
     "unhashable-static-argument": r"ValueError: Non-hashable static arguments",
-    "leaked-tracer": r"UnexpectedTracerError|Exception: Leaked (trace|sublevel)",
+    "leaked-tracer": r"UnexpectedTracerError|Exception: Leaked (trace|sublevel)"
+    r"|TypeError: No constant handler for type: .*Tracer",
     "function-expected": r"TypeError: (lax\.\w+: .* (be( a)?|sequence of) callable"
     r"|Expected a callable value|Expected a function, got a generator)",
     "step-result": r"TypeError: scan body output must be a pair",

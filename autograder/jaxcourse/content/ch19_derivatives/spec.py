@@ -71,7 +71,9 @@ def curvature(x: ndarray, v: ndarray, f: str) -> ndarray:
 
 
 def pulled_back(x: ndarray, weights: ndarray) -> ndarray:
-    return np.append(weights * x[1:] * np.cos(x[:-1]), 0) + np.append(0, weights * np.sin(x[:-1]))
+    return np.pad(weights * x[1:] * np.cos(x[:-1]), (0, 1)) + np.pad(
+        weights * np.sin(x[:-1]), (1, 0)
+    )
 
 
 @chapter.exercise(
@@ -125,7 +127,8 @@ def clip_gradient_cases(rng: Rng) -> Cases:
 
 
 def times_zero(answer: Function) -> Function:
-    return jax.grad(lambda x, limit: 0 * answer(x, limit).sum())
+    """With `jit` inside `grad`, where a rule that captures `limit` fails."""
+    return jax.grad(lambda x, limit: 0 * jax.jit(answer)(x, limit).sum())
 
 
 class OfNothing(Gradient):

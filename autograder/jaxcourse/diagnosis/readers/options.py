@@ -61,6 +61,10 @@ _SENTENCES = {
         r"at path (?P<path>\S+) has type .*?the shapes do not": "branch-shape",
         "None": "branch-returns-none",
     },
+    "leaked-tracer": {
+        "nondiff_argnums": "traced-nondiff",
+        "No constant handler|reached lowering as a constant|closes over this": "rule-captures",
+    },
     "key-reused": {"repeatedly executed": "key-in-a-loop"},
     "non-array-argument": {r"at path self\b": "jitted-method"},
     "array-as-scalar": {"unhashable": "no-dict-key", "Shapes must be": "array-as-shape"},
