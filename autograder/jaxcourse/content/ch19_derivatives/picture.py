@@ -45,4 +45,4 @@ def draw(say: Say, guess: float) -> Iterator[str]:
     yield caption(say("right" if is_right else "early", rounds=int(rounds)))
 
 
-PICTURE = Picture("19_derivatives", [Slider("guess", [5.0, 2.5, 2.001, 2.0001, 2.0])], draw)
+PICTURE = Picture("19_derivatives", [Slider("guess", [5.0, 2.5, 2.0003, 2.0001, 2.0])], draw)
