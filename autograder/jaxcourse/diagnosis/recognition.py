@@ -31,8 +31,14 @@ def _by_wording(scene: Scene) -> Diagnosis | None:
     return Diagnosis(cause) if cause else None
 
 
+def _by_decisive_wording(scene: Scene) -> Diagnosis | None:
+    found = _by_wording(scene)
+    return found if found and found.cause in wording.DECISIVE else None
+
+
 # A slip is read before the symptoms that it may have: a wrong call can raise almost anything.
 _READERS = (
+    _by_decisive_wording,
     brackets.read,
     functions.called_too_soon,
     updates.read,

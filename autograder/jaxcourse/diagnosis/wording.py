@@ -102,6 +102,8 @@ OWN = {
     r"|Number of devices \d+ must be)"
     r"|(Value|Indivisible)Error: .*(implies that array axis|should be divisible by \d+, but it)",
 }
+# These settle the cause, although the code may look like another: an unbound axis is a NameError.
+DECISIVE = ("collective-axis",)
 # Python or NumPy say these too, so they count only where the failed operation is JAX's.
 SHARED = {
     "tree-mismatch": r"ValueError: Expected (dict|list|tuple|named tuple|None), got",

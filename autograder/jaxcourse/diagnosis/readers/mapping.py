@@ -113,8 +113,6 @@ def _in_a_call(scene: Scene, site: Site, call: Call, options: dict[str, Any]) ->
 
 def read(scene: Scene) -> Diagnosis | None:
     site = scene.here
-    if scene.says(wording.OWN["collective-axis"]):
-        return Diagnosis("collective-axis")
     if site is None:
         lists = [read.value for read in scene.operation.reads if type(read.value) is list]
         numbers = any(each and all(map(kinds.is_scalar, each)) for each in lists)
