@@ -133,6 +133,14 @@ def test_the_example_can_be_pasted_and_is_true(topic):
             np.testing.assert_allclose(eval(text.replace("#", "")), result, rtol=1e-3)
 
 
+@pytest.mark.parametrize("lang", LANGUAGES)
+def test_a_step_after_a_report_names_the_array_that_it_reads(lang):
+    drawn = (drawing.for_practice("02_at", 2, n, VERSION) for n in count(1))
+    program = next(each for each in drawn if each.parts[0].step.stage == "report")
+    task = sheet.task(program, as_exercise(program, "f"), lang)
+    assert re.search(rf"^2\. .*`{program.scene}`", task, re.MULTILINE)
+
+
 @every_chapter
 def test_counting_up_at_level_one_brings_each_idea_before_any_again(topic):
     steps = (drawing.for_practice(topic, 1, n, VERSION).parts[0].step for n in count(1))

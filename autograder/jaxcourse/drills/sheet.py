@@ -83,7 +83,9 @@ def example(program: Program, exercise: Exercise) -> str:
 
 def _step(part: Part, program: Program, lang: str) -> str:
     does = part.words(part.step.does, lang)
-    is_clear = part.x == program.scene or f"`{part.x}`" in does
+    earlier = program.parts[: program.parts.index(part)]
+    is_the_only_array = part.x == program.scene and not any(each.step.gives for each in earlier)
+    is_clear = is_the_only_array or f"`{part.x}`" in does
     return does if is_clear else say("from", lang, array=part.x, does=does)
 
 
