@@ -1,5 +1,8 @@
 """An answer that does not end is stopped, and the report points at its loop."""
 
+import gc
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -20,6 +23,40 @@ ENDLESS = {
     "while m:": "def swap(x, i, j, m=1):\n while m:\n  n = 0\n"
     "  while n < 10**4:\n   n, x = n + 1, -x",
     "while 1:": "def swap(x, i, j):\n while 1:\n  try: x = -x\n  except Exception: pass",
+}
+
+# Frames deep in a stack lie in memory that is unmapped on return, so a late read of one crashes.
+LOOKING_OFTEN = """
+import gc, threading, time
+from jaxcourse.checking import watchdog
+
+watchdog._LOOKS_A_SECOND = 1000
+
+def let_the_answer_run(seconds):
+    if threading.current_thread() is not threading.main_thread():
+        time.sleep(seconds)
+
+def deep(n, last):
+    return deep(n - 1, last) if n else last()
+"""
+DURING_A_LOOK = {
+    "a collection": """
+gc.callbacks.append(lambda *_: let_the_answer_run(0.002))
+gc.set_threshold(1)
+watchdog.bounded(lambda: [deep(n % 7 * 100, lambda: time.sleep(0.001)) for n in range(700)])
+""",
+    "a finaliser": """
+class Array:
+    def __del__(self):
+        let_the_answer_run(0.03)
+
+def loop(turns=8):
+    while turns:
+        held, turns, later = Array(), turns - 1, [turns]
+        time.sleep(0.002)
+
+watchdog.bounded(lambda: [(deep(500, loop), time.sleep(0.04)) for _ in range(20)])
+""",
 }
 
 
@@ -57,6 +94,24 @@ def test_an_answer_with_no_loop_has_a_limit_too(monkeypatch):
 def test_a_loop_around_the_check_is_not_the_answers():
     for pause in [threading.Event()]:
         assert watchdog.bounded(lambda pause=pause: pause.wait(2.2)) is False
+
+
+@pytest.mark.parametrize("event", DURING_A_LOOK)
+def test_the_answer_cannot_return_from_a_frame_while_it_is_read(event, tmp_path):
+    script = tmp_path / "answer.py"
+    script.write_text(LOOKING_OFTEN + DURING_A_LOOK[event])
+    run = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=120)
+    assert (run.returncode, run.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("is_enabled", [False, True])
+def test_the_collector_is_left_as_it_was(is_enabled):
+    (gc.enable if is_enabled else gc.disable)()
+    try:
+        watchdog.bounded(lambda: threading.Event().wait(0.6))
+        assert gc.isenabled() == is_enabled
+    finally:
+        gc.enable()
 
 
 def test_an_interrupt_is_two_lines_and_still_an_interrupt():

@@ -6,11 +6,13 @@ Windows and in any thread, and unlike a trace function it costs the answer nothi
 
 import ast
 import ctypes
+import gc
 import linecache
 import operator
 import sys
 import threading
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from types import FrameType
@@ -30,6 +32,22 @@ class _Stop(KeyboardInterrupt):
     """Not an `Exception`, which the answer might catch."""
 
 
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """For reading another thread's frames.
+
+    Python 3.11 may collect garbage in the middle of such a read. JAX's callback then lets that
+    thread run on, and the read ends in a frame that has been freed, which crashes the process.
+    """
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 @lru_cache(maxsize=32)
 def _loops_of(source: str) -> list[ast.While | ast.For]:
     try:
@@ -47,11 +65,10 @@ def _open_loops(frames: list[FrameType]) -> Iterator[Loop]:
                 yield frame, loop
 
 
-def _tested(loop: Loop) -> list[object]:
+def _tested(node: ast.While | ast.For, variables: dict[str, object]) -> list[object]:
     """The values of the variables in a `while`'s condition."""
-    frame, node = loop
     names = ast.walk(node.test) if isinstance(node, ast.While) else ()
-    return [frame.f_locals.get(each.id) for each in names if isinstance(each, ast.Name)]
+    return [variables.get(each.id) for each in names if isinstance(each, ast.Name)]
 
 
 @dataclass
@@ -85,7 +102,9 @@ class _Watchdog(threading.Thread):
         self._watched, self._base = threading.get_ident(), base
         self.finished = threading.Event()
         self.fault: Fault | None = None
+        self._variables: dict[FrameType, dict[str, object]] = {}
 
+    @_no_collection()
     def _learners_frames(self) -> list[FrameType]:
         """Outermost first. There are none while a debugger holds the answer."""
         frames, frame = [], sys._current_frames().get(self._watched)
@@ -96,6 +115,15 @@ class _Watchdog(threading.Thread):
             frame = frame.f_back
         return frames[::-1] if frame else []
 
+    @_no_collection()
+    def _loops_now(self, frames: list[FrameType]) -> dict[Loop, list[object]]:
+        """Each open loop, and the values that it tests."""
+        loops = list(_open_loops(frames))
+        read = {frame for frame, _ in loops} | (self._variables.keys() & frames)
+        # The last copies outlive the read: an array that died in it would let the thread run too.
+        self._variables = {frame: dict(frame.f_locals) for frame in read}
+        return {(frame, node): _tested(node, self._variables[frame]) for frame, node in loops}
+
     def _watch(self) -> Fault | None:
         # Looks are counted, not seconds, so that a laptop's sleep is not the answer's time.
         looks, limit = 0, SECONDS_IN_A_LOOP * _LOOKS_A_SECOND
@@ -103,7 +131,7 @@ class _Watchdog(threading.Thread):
         while not self.finished.wait(1 / _LOOKS_A_SECOND):
             frames = self._learners_frames()
             looks += bool(frames)
-            now = {loop: _tested(loop) for loop in _open_loops(frames)}
+            now = self._loops_now(frames)
             stays = {loop: stays.get(loop, _Stay(now[loop])).after(now[loop]) for loop in now}
             if any(stay.looks >= limit for stay in stays.values()):
                 # An endless loop may have begun a little after the loop around it.
