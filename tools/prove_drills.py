@@ -4,7 +4,8 @@ import argparse
 import gc
 import sys
 from collections import Counter
-from itertools import count, islice
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 
 from drilling import Proof
@@ -15,6 +16,8 @@ from jaxcourse.drills.program import Program
 LEVELS = (1, 2, 3, 2, 3, 2, 3)
 # The search for cases is random, so it can miss a mutant that is right on nearly every input.
 MISSES_ALLOWED = 1 / 2000
+# JAX keeps all that it has compiled, so the processes are replaced after this many drills.
+BATCH = 200
 
 
 def program(number: int) -> Program:
@@ -31,17 +34,22 @@ def prove(number: int) -> tuple[Counter[str], list[str]]:
     return proof.tally, [f"Drill {number}: {fault}\n" for fault in proof.faults]
 
 
+def proofs(numbers: range) -> Iterator[tuple[Counter[str], list[str]]]:
+    """In order. It raises if a process dies, where a `multiprocessing.Pool` would wait for ever."""
+    for first in range(0, len(numbers), BATCH):
+        with ProcessPoolExecutor(2, get_context("spawn"), gc.set_threshold, (50_000,)) as pool:
+            yield from pool.map(prove, numbers[first : first + BATCH])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--drills", type=int, default=2000)
     parser.add_argument("--first", type=int, default=0)
     options = parser.parse_args()
-    numbers, total = islice(count(options.first), options.drills), Counter[str]()
-    # JAX keeps all that it has compiled, so each process is replaced now and then.
-    with get_context("spawn").Pool(2, gc.set_threshold, (50_000,), maxtasksperchild=100) as pool:
-        for done, (tally, faults) in enumerate(pool.imap(prove, numbers), 1):
-            total += tally
-            print(*faults, f"{done} drills done\n" * (done % 100 == 0), sep="", end="", flush=True)
+    numbers, total = range(options.first, options.first + options.drills), Counter[str]()
+    for done, (tally, faults) in enumerate(proofs(numbers), 1):
+        total += tally
+        print(*faults, f"{done} drills done\n" * (done % 100 == 0), sep="", end="", flush=True)
     print(*(f"{number:7}  {kind}" for kind, number in sorted(total.items())), sep="\n")
     too_many = total.pop("not mutant fails", 0) > MISSES_ALLOWED * total["mutant fails"]
     sys.exit(too_many or any(kind.startswith("not ") for kind in total))
