@@ -119,10 +119,11 @@ class _Watchdog(threading.Thread):
     def _loops_now(self, frames: list[FrameType]) -> dict[Loop, list[object]]:
         """Each open loop, and the values that it tests."""
         loops = list(_open_loops(frames))
-        read = {frame for frame, _ in loops} | (self._variables.keys() & frames)
+        in_a_while = {frame for frame, node in loops if isinstance(node, ast.While)}
+        read = in_a_while | (self._variables.keys() & frames)
         # The last copies outlive the read: an array that died in it would let the thread run too.
         self._variables = {frame: dict(frame.f_locals) for frame in read}
-        return {(frame, node): _tested(node, self._variables[frame]) for frame, node in loops}
+        return {(f, node): _tested(node, self._variables.get(f, {})) for f, node in loops}
 
     def _watch(self) -> Fault | None:
         # Looks are counted, not seconds, so that a laptop's sleep is not the answer's time.
